@@ -1,0 +1,84 @@
+// Package batch is idio's command line: it reads the arguments, runs the headless
+// commands, and hands over to the workbench where one is wanted.
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"idio/data/table"
+)
+
+// Version is this release of idio.
+const Version = "0.1.0"
+
+// app is one run of the program.
+type app struct {
+	stdout, stderr io.Writer
+	flags          commonFlags
+}
+
+// usageError is a mistake on the command line, which ends with status 2.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run carries out a command line and returns its exit status: 0 done, 1 failed or
+// unfinished, 2 wrong usage.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		started = true
+		return a.flags.check()
+	}
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return 0
+	case !started, errors.As(err, new(usageError)):
+		a.notify(fmt.Sprintf("%v (see '%s --help')", err, command.CommandPath()))
+		return 2
+	case errors.Is(err, context.Canceled):
+		a.notify("interrupted")
+	default:
+		a.notify(err.Error())
+	}
+	return 1
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "idio", Version: Version, SilenceErrors: true, SilenceUsage: true}
+	a.flags.register(root)
+	return root
+}
+
+// notify writes lines for the user to stderr.
+func (a *app) notify(lines ...string) {
+	for _, line := range lines {
+		_, _ = fmt.Fprintln(a.stderr, "idio:", table.Inert(line))
+	}
+}
+
+// terminalWidth is the number of columns of w, or 0 if it is not a terminal.
+func terminalWidth(w io.Writer) int {
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}

@@ -1,0 +1,94 @@
+package table
+
+import (
+	"io"
+	"math"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/file"
+	"github.com/apache/arrow/go/v17/parquet/schema"
+)
+
+const groupRows = 1 << 19
+
+// WriteParquet writes Snappy-compressed Parquet, with null for unknown.
+func (t Table) WriteParquet(w io.Writer) error {
+	fields := make(schema.FieldList, len(t.Columns))
+	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy),
+		parquet.WithDictionaryPageSizeLimit(16 << 20), parquet.WithBatchSize(1 << 14)}
+	for i, c := range t.Columns {
+		switch c.Kind {
+		case Text:
+			fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(c.Name,
+				parquet.Repetitions.Required, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
+		case Count:
+			fields[i] = schema.NewInt64Node(c.Name, parquet.Repetitions.Required, -1)
+		default:
+			fields[i] = schema.NewFloat64Node(c.Name, parquet.Repetitions.Optional, -1)
+		}
+	}
+	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
+	// The writer would close w if it could.
+	out := file.NewParquetWriter(struct{ io.Writer }{w}, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
+	group := make([]columnBuffer, len(t.Columns))
+	n := 0
+	for row := range t.Rows {
+		for i, v := range row {
+			group[i].add(t.Columns[i].Kind, v)
+		}
+		if n++; n%groupRows == 0 {
+			if err := writeGroup(out, group); err != nil {
+				return err
+			}
+		}
+	}
+	if n%groupRows != 0 {
+		if err := writeGroup(out, group); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}
+
+type columnBuffer struct {
+	texts   []parquet.ByteArray
+	bytes   []byte // backs texts
+	counts  []int64
+	numbers []float64
+	defined []int16
+}
+
+func (b *columnBuffer) add(kind Kind, v Value) {
+	switch {
+	case kind == Text:
+		b.bytes = append(b.bytes, v.Text...)
+		b.texts = append(b.texts, b.bytes[len(b.bytes)-len(v.Text):])
+	case kind == Count:
+		b.counts = append(b.counts, int64(v.Number))
+	case math.IsNaN(v.Number):
+		b.defined = append(b.defined, 0)
+	default:
+		b.numbers, b.defined = append(b.numbers, v.Number), append(b.defined, 1)
+	}
+}
+
+func writeGroup(out *file.Writer, group []columnBuffer) error {
+	rows := out.AppendRowGroup()
+	for i, b := range group {
+		column, err := rows.NextColumn()
+		switch column := column.(type) {
+		case *file.ByteArrayColumnChunkWriter:
+			_, err = column.WriteBatch(b.texts, nil, nil)
+		case *file.Int64ColumnChunkWriter:
+			_, err = column.WriteBatch(b.counts, nil, nil)
+		case *file.Float64ColumnChunkWriter:
+			_, err = column.WriteBatch(b.numbers, b.defined, nil)
+		}
+		if err != nil {
+			return err
+		}
+		group[i] = columnBuffer{b.texts[:0], b.bytes[:0], b.counts[:0], b.numbers[:0], b.defined[:0]}
+	}
+	return rows.Close()
+}

@@ -1,0 +1,68 @@
+package table
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// Save writes the table to path, in the format that its ending names: .json, .parquet,
+// .tsv, or else CSV; .gz after a text format compresses it.
+func (t Table) Save(path string) error {
+	return WriteFile(path, func(w io.Writer) error { return t.WriteAs(w, strings.ToLower(path)) })
+}
+
+// WriteAs writes the format that the ending of name asks for, as Save does.
+func (t Table) WriteAs(w io.Writer, name string) error {
+	switch filepath.Ext(name) {
+	case ".gz":
+		packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
+		return errors.Join(t.WriteAs(packed, strings.TrimSuffix(name, ".gz")), packed.Close())
+	case ".json":
+		return t.WriteJSON(w)
+	case ".parquet":
+		return t.WriteParquet(w)
+	case ".tsv":
+		return t.writeSeparated(w, '\t')
+	}
+	return t.WriteCSV(w)
+}
+
+// WriteFile makes path appear whole, or not at all. A device or pipe is written in place.
+func WriteFile(path string, write func(io.Writer) error) error {
+	err := writeFile(path, write)
+	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
+		return fmt.Errorf("can't write %s: %w", path, cause.Err)
+	}
+	return err
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(f), f.Close())
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
+		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Cleanup() }()
+	if err := write(f); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
+}
