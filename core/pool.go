@@ -1,0 +1,177 @@
+package core
+
+import (
+	"encoding/binary"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// pattern stands for all the words that the same models rated the same numbers of times.
+// They enter the likelihood only through their number, Σy and Σyyᵀ of their cell means y.
+type pattern struct {
+	models  []uint16
+	level   []int32 // index into pool.counts, per model
+	words   float64
+	sum     []float64
+	squares []float64 // the diagonal of Σyyᵀ
+
+	// A common pattern keeps the lower triangle of Σyyᵀ, row by row. A rare one is
+	// cheaper as rows whose outer products add up to it.
+	scatter, rows []float64
+}
+
+// pool is a design's sufficient statistics, with cell means measured from centre.
+type pool struct {
+	models   int
+	patterns []pattern
+	counts   []float64 // the distinct numbers of ratings in a cell
+	cells    []float64 // how many cells have each
+	modelSS  []float64
+	centre   float64
+}
+
+func (p *pool) numCells() float64   { return floats.Sum(p.cells) }
+func (p *pool) numRatings() float64 { return floats.Dot(p.cells, p.counts) }
+func (p *pool) withinSS() float64   { return floats.Sum(p.modelSS) }
+
+// newPool pools cells, and also returns the pattern of each word.
+func newPool(c *Cells) (*pool, []int32) {
+	p := &pool{models: c.NumModels, modelSS: c.modelSS, centre: floats.Sum(c.Mean) / float64(len(c.Mean))}
+	patternOf := p.classify(c.Design)
+	for i := range p.patterns {
+		pat := &p.patterns[i]
+		m := len(pat.models)
+		if triangle := m * (m + 1) / 2; int(pat.words)*m > triangle {
+			pat.scatter = make([]float64, triangle)
+		} else {
+			pat.rows = make([]float64, 0, int(pat.words)*m)
+		}
+	}
+	centred := make([]float64, c.NumModels)
+	for word, id := range patternOf {
+		from, to := c.Span(word)
+		y := centred[:to-from]
+		for j, mean := range c.Mean[from:to] {
+			y[j] = mean - p.centre
+		}
+		pat := &p.patterns[id]
+		floats.Add(pat.sum, y)
+		pat.addRow(y)
+	}
+	return p, patternOf
+}
+
+func (p *pool) classify(d *Design) []int32 {
+	patternOf := make([]int32, d.NumWords())
+	ids, levels := map[string]int32{}, map[int]int32{}
+	var key []byte
+	for word := range patternOf {
+		from, to := d.Span(word)
+		key = key[:0]
+		for cell := from; cell < to; cell++ {
+			key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(d.Model[cell])), uint64(d.Count(cell)))
+		}
+		id, known := ids[string(key)]
+		if !known {
+			id = int32(len(p.patterns))
+			ids[string(key)] = id
+			m := to - from
+			moments := make([]float64, 2*m)
+			pat := pattern{models: d.Model[from:to], level: make([]int32, m), sum: moments[:m], squares: moments[m:]}
+			for j := range pat.level {
+				n := d.Count(from + j)
+				if _, known := levels[n]; !known {
+					levels[n] = int32(len(p.counts))
+					p.counts = append(p.counts, float64(n))
+				}
+				pat.level[j] = levels[n]
+			}
+			p.patterns = append(p.patterns, pat)
+		}
+		p.patterns[id].words++
+		patternOf[word] = id
+	}
+	p.countCells()
+	return patternOf
+}
+
+func (p *pool) countCells() {
+	p.cells = make([]float64, len(p.counts))
+	for _, pat := range p.patterns {
+		for _, level := range pat.level {
+			p.cells[level] += pat.words
+		}
+	}
+}
+
+// addRow adds yyᵀ to the pattern's second moments.
+func (pat *pattern) addRow(y []float64) {
+	for j, v := range y {
+		pat.squares[j] += v * v
+	}
+	if pat.scatter == nil {
+		pat.rows = append(pat.rows, y...)
+		return
+	}
+	rest := pat.scatter
+	for j, v := range y {
+		row := rest[:j+1]
+		for k, u := range y[:j+1] {
+			row[k] += v * u
+		}
+		rest = rest[j+1:]
+	}
+}
+
+// product is element j, k of Σyyᵀ, for k ≤ j.
+func (pat *pattern) product(j, k int) float64 {
+	if pat.scatter != nil {
+		return pat.scatter[j*(j+1)/2+k]
+	}
+	total := 0.0
+	for at := 0; at < len(pat.rows); at += len(pat.models) {
+		total += pat.rows[at+j] * pat.rows[at+k]
+	}
+	return total
+}
+
+// quadratic is Σ(wᵀy)² over the pattern's words.
+func (pat *pattern) quadratic(w []float64) float64 {
+	total := 0.0
+	for rest := pat.rows; len(rest) > 0; rest = rest[len(w):] {
+		dot := 0.0
+		for j, y := range rest[:len(w)] {
+			dot += w[j] * y
+		}
+		total += dot * dot
+	}
+	for j, rest := 0, pat.scatter; len(rest) > 0; j++ {
+		dot := 0.0
+		for k, s := range rest[:j] {
+			dot += w[k] * s
+		}
+		total += w[j] * (2*dot + w[j]*rest[j])
+		rest = rest[j+1:]
+	}
+	return total
+}
+
+// weights returns n/(1 + g·n) for each distinct count n: a cell mean's precision about
+// its word's and model's effects, in units of the residual's.
+func (p *pool) weights(g float64) []float64 {
+	w := make([]float64, len(p.counts))
+	for i, n := range p.counts {
+		w[i] = n / (1 + g*n)
+	}
+	return w
+}
+
+// weigh fills buffer with the weights of the pattern's cells, and returns them and their sum.
+func (pat *pattern) weigh(byLevel, buffer []float64) (w []float64, total float64) {
+	w = buffer[:len(pat.level)]
+	for j, level := range pat.level {
+		w[j] = byLevel[level]
+		total += w[j]
+	}
+	return w, total
+}
