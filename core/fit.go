@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -83,7 +84,8 @@ func FitCells(ctx context.Context, c *Cells) (*Fit, error) {
 		f.Notice = "the models agree exactly, but for their offsets; sampling may be off"
 		f.Variance[Trait], f.Variance[Bias] = stat.Variance(f.Effects().Trait, nil), stat.Variance(f.Bias, nil)
 	case !f.Separable():
-		f.Notice = "with one rating per cell, idiosyncrasy and residual can't be told apart; only their sum is given"
+		f.Notice = fmt.Sprintf("with one rating per cell, idiosyncrasy and residual can't be told apart; together they are %.1f%% of the variance",
+			100*f.Remainder/f.Total())
 	case fitted != f.stats:
 		f.Notice = "all repetitions are identical, so the residual is 0; sampling may be off"
 	}

@@ -33,9 +33,14 @@ func square(size int) [][]float64 {
 	return rows
 }
 
-// Panel compares the models of an Estimable fit.
+// Panel compares the fit's models.
 func (f *Fit) Panel() *Panel {
 	p, size := f.stats, f.NumModels
+	if size == 0 {
+		return &Panel{}
+	} else if p == nil {
+		p, _ = newPool(f.Cells)
+	}
 	out := &Panel{Noise: make([]float64, size), Reliability: make([]float64, size), Distance: square(size), Shared: square(size)}
 	df, cells, meanNoise := make([]float64, size), make([]float64, size), make([]float64, size)
 	for _, pat := range p.patterns {
@@ -106,8 +111,11 @@ func (p *Panel) apportion() []float64 {
 	return v
 }
 
-// Without refits an Estimable fit with one model left out.
+// Without refits with one model left out.
 func (f *Fit) Without(ctx context.Context, model int) Estimate {
+	if !f.Estimable() {
+		return unknownEstimate()
+	}
 	p := *f.stats
 	p.modelSS = slices.Clone(p.modelSS)
 	p.modelSS[model] = 0

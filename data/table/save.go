@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -65,4 +66,13 @@ func writeFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return f.CloseAtomicallyReplace()
+}
+
+// Replaces reports whether writing to path would replace one of these files, under any name.
+func Replaces(path string, files []string) bool {
+	target, err := os.Stat(path)
+	return err == nil && target.Mode().IsRegular() && slices.ContainsFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && os.SameFile(info, target)
+	})
 }

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"context"
 	"iter"
 	"reflect"
 	"slices"
@@ -94,4 +95,18 @@ func column(tag string, goKind reflect.Kind) Column {
 		c.Kind = Number
 	}
 	return c
+}
+
+// Until returns the table with rows that stop when the context ends.
+func (t Table) Until(ctx context.Context) Table {
+	rows := t.Rows
+	t.Rows = func(yield func([]Value) bool) {
+		n := 0
+		for row := range rows {
+			if n++; n%1024 == 0 && ctx.Err() != nil || !yield(row) {
+				return
+			}
+		}
+	}
+	return t
 }
