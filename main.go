@@ -8,11 +8,13 @@ import (
 	"syscall"
 
 	"idio/batch"
+	"idio/tui/quiet"
 )
 
 func main() {
+	quiet.Restore()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	status := batch.Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	status := batch.Run(ctx, os.Args[1:], os.Stdout, os.Stderr, nil)
 	stop()
 	os.Exit(status)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"idio/data/analysis"
 	"idio/data/table"
 )
 
@@ -23,6 +24,8 @@ const Version = "0.1.0"
 type app struct {
 	stdout, stderr io.Writer
 	flags          commonFlags
+	workbench      Workbench
+	inputs         []string // files that no output may replace
 }
 
 // usageError is a mistake on the command line, which ends with status 2.
@@ -32,8 +35,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Run carries out a command line and returns its exit status: 0 done, 1 failed or
 // unfinished, 2 wrong usage.
-func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, stderr: stderr}
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer, workbench Workbench) int {
+	a := &app{stdout: stdout, stderr: stderr, workbench: workbench}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
@@ -47,7 +50,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return 0
-	case !started, errors.As(err, new(usageError)):
+	case !started, errors.As(err, new(usageError)), errors.As(err, new(analysis.UnknownError)):
 		a.notify(fmt.Sprintf("%v (see '%s --help')", err, command.CommandPath()))
 		return 2
 	case errors.Is(err, context.Canceled):
@@ -59,8 +62,30 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := &cobra.Command{Use: "idio", Version: Version, SilenceErrors: true, SilenceUsage: true}
+	root := a.fitCommand()
+	root.Use, root.Version, root.SilenceErrors, root.SilenceUsage = "idio [COMMAND] [PATH...]", Version, true, true
+	root.Short = "Measure machine individuality in word ratings by language models"
+	root.Long = `idio splits word ratings by language models into trait (consensus), bias,
+idiosyncrasy and residual, and collects such ratings from model servers.
+
+A PATH is a ratings file, a folder of them, or a study folder. With none, idio
+uses a simulated example. On a terminal it opens the workbench; with --batch,
+or when its output goes elsewhere, it prints a table (by default that of fit).`
+	root.Example = `  idio ratings.parquet --human norms.csv
+  idio --batch fit ratings.csv --format json
+  idio --batch report outputs/ --human psychNorms.zip --out results`
 	a.flags.register(root)
+	a.registerWorkbench(root)
+	group := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+			root.AddCommand(command)
+		}
+	}
+	group("analyse", "Analyse:", a.fitCommand(), a.wordsCommand(), a.fingerprintCommand(), a.nullCommand(), a.specificityCommand(),
+		a.alignCommand(), a.splitCommand(), a.kinshipCommand())
+	group("data", "Data:", a.auditCommand(), a.exportCommand(), a.simulateCommand())
 	return root
 }
 

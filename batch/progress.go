@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"idio/data/analysis"
 	"idio/data/table"
 )
 
@@ -54,4 +56,9 @@ func (p *progressBar) clear() {
 		_, _ = fmt.Fprint(p.out, "\r", ansi.EraseLineRight)
 		p.drawn = false
 	}
+}
+
+// during returns a context in which the analyses report to the bar.
+func (p *progressBar) during(ctx context.Context, label string) context.Context {
+	return analysis.WithProgress(ctx, func(done float64) { p.update(done, label) })
 }

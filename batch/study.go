@@ -1,0 +1,89 @@
+package batch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"idio/data"
+	"idio/data/analysis"
+	"idio/data/table"
+)
+
+// source is the study that the paths and the common flags describe.
+func (a *app) source(paths []string) (*analysis.Source, error) {
+	source := analysis.Example()
+	if len(paths) > 0 {
+		source = analysis.At(paths)
+	}
+	f := &a.flags
+	source.Options, source.Norms, source.HumanFiles, source.HumanColumns = f.Options, f.norms, f.human, f.humanColumns
+	source.Selection = analysis.Selection{Models: f.models, Complete: f.AsPublished}
+	a.inputs = slices.Concat(a.inputs, paths, f.human, []string{f.onlyWords})
+	var err error
+	if f.onlyWords != "" {
+		source.Selection.Words, err = data.ReadWords(f.onlyWords)
+	}
+	return source, err
+}
+
+// open reads a study, and tells the user what was left out of it.
+func (a *app) open(ctx context.Context, source *analysis.Source) (*analysis.Study, error) {
+	bar := a.progress()
+	s, err := source.Open(bar.during(ctx, "reading"), nil)
+	if bar.clear(); err != nil {
+		return nil, err
+	}
+	a.inputs = append(a.inputs, s.Files...)
+	a.notify(s.Remarks()...)
+	return s, nil
+}
+
+// tabulate makes a command's table of a study.
+type tabulate func(context.Context, *analysis.Study) (table.Table, error)
+
+// studyCommand is a command that prints a table of a study.
+func (a *app) studyCommand(name, summary string, run tabulate) *cobra.Command {
+	return &cobra.Command{Use: name + " [PATH...]", Short: summary, Args: cobra.ArbitraryArgs, RunE: func(command *cobra.Command, paths []string) error {
+		source, err := a.source(paths)
+		if err == nil {
+			err = a.checkOutput(a.flags.out)
+		}
+		if err != nil {
+			return err
+		}
+		ctx := command.Context()
+		s, err := a.open(ctx, source)
+		if err != nil {
+			return err
+		}
+		bar := a.progress()
+		defer bar.clear()
+		t, err := run(bar.during(ctx, name), s)
+		if bar.clear(); err != nil {
+			return err
+		}
+		if a.flags.out == "" {
+			bar.width = 0 // it would be drawn among the rows
+		}
+		return a.emit(ctx, t)
+	}}
+}
+
+// viewCommand is a studyCommand that opens the workbench instead when on a terminal.
+func (a *app) viewCommand(name, summary string, run tabulate) *cobra.Command {
+	command := a.studyCommand(name, summary, run)
+	headless := command.RunE
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if !a.interactive(command) {
+			return headless(command, paths)
+		}
+		source, err := a.source(paths)
+		if err != nil {
+			return err
+		}
+		return a.openWorkbench(command, source)
+	}
+	return command
+}
