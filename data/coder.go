@@ -180,10 +180,12 @@ func (c coder) reply(field []byte) uint32 {
 	if len(field) == 0 || text == "[VERBOSE_CLEANED]" {
 		return codeBlank
 	}
-	answer := reply.Parse(text)
-	code := uint32(excluded) | uint32(replyOutcomes[answer.Kind])
-	if answer.Kind == reply.Rating {
-		code = c.rating(answer.Value)
+	return c.answer(reply.Parse(text)) | codeRetry*uint32(btoi(retry))
+}
+
+func (c coder) answer(a reply.Answer) uint32 {
+	if a.Kind == reply.Rating {
+		return c.rating(a.Value)
 	}
-	return code | codeRetry*uint32(btoi(retry))
+	return uint32(excluded) | uint32(replyOutcomes[a.Kind])
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"idio/data/columnar"
+	"idio/data/journal"
 	"idio/data/norms"
 	"idio/data/sheet"
 )
@@ -19,6 +20,8 @@ type listing struct {
 	catalogue  norms.Catalogue
 	mayBeEmpty bool // a study that has not started has no ratings, and that is no fault
 	seen       map[stamp]bool
+
+	firstSeries map[[3]string]journal.Series // see checkPooling
 }
 
 // list finds the inputs, without opening any.
@@ -50,6 +53,9 @@ func (l *Loader) list() (*listing, error) {
 func (l *listing) walk(folder string, info fs.FileInfo) error {
 	if l.repeats(info) {
 		return nil
+	}
+	if whole, err := l.addStudy(folder); whole || err != nil {
+		return err
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
