@@ -85,6 +85,7 @@ or when its output goes elsewhere, it prints a table (by default that of fit).`
 	}
 	group("analyse", "Analyse:", a.fitCommand(), a.wordsCommand(), a.fingerprintCommand(), a.nullCommand(), a.specificityCommand(),
 		a.alignCommand(), a.splitCommand(), a.kinshipCommand())
+	group("collect", "Collect:", a.collectCommands()...)
 	group("data", "Data:", a.auditCommand(), a.exportCommand(), a.simulateCommand())
 	return root
 }
