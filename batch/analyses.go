@@ -166,7 +166,7 @@ func (a *app) auditCommand() *cobra.Command {
 }
 
 func (a *app) exportCommand() *cobra.Command {
-	return a.studyCommand("export", "Write every valid rating as a long table", func(ctx context.Context, s *analysis.Study) (table.Table, error) {
-		return analysis.Export(ctx, s), nil
+	return a.studyCommand("export", "Write every valid rating as a long table", func(_ context.Context, s *analysis.Study) (table.Table, error) {
+		return table.Stream(s.Rows()).Sized(s.NumRatings()), nil
 	})
 }

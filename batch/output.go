@@ -30,7 +30,12 @@ func (a *app) save(ctx context.Context, path string, t table.Table) error {
 
 // write uses the format that the flag asks for, or else the file's name.
 func (a *app) write(ctx context.Context, w io.Writer, t table.Table, name string) (err error) {
-	t = t.Until(ctx)
+	bar := a.progress()
+	defer bar.clear()
+	if w == a.stdout && terminalWidth(w) > 0 {
+		bar.width = 0 // it would be drawn among the rows
+	}
+	t = t.Watched(ctx, func(done float64) { bar.update(done, strings.TrimSpace("writing "+name)) })
 	switch format, width := a.flags.format, terminalWidth(w); {
 	case format == "table" || format == "" && width > 0:
 		err = writeAligned(w, t, width)

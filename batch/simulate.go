@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -108,22 +107,8 @@ func (a *app) describeSimulation(s *simulate.Study, words string, likert bool) (
 }
 
 func (a *app) writeSimulation(ctx context.Context, s simulate.Study) error {
-	bar := a.progress()
-	defer bar.clear()
-	const step = 1 << 16
-	var done atomic.Int64
 	rows := func(from, to int) table.Table {
-		return table.Stream(func(yield func(data.Row) bool) {
-			n := 0
-			for row := range s.Rows(from, to) {
-				if n++; n%step == 0 && a.flags.out != "" {
-					bar.update(float64(done.Add(step))/float64(s.Size())/(1-s.Missing), "simulating")
-				}
-				if !yield(row) {
-					return
-				}
-			}
-		})
+		return table.Stream(s.Rows(from, to)).Sized(int((1 - s.Missing) * float64(s.Size()/len(s.Norms)*(to-from))))
 	}
 	if info, err := os.Stat(a.flags.out); !strings.HasSuffix(a.flags.out, "/") && (err != nil || !info.IsDir()) {
 		return a.emit(ctx, rows(0, len(s.Norms)))

@@ -59,13 +59,9 @@ func (a *app) studyCommand(name, summary string, run tabulate) *cobra.Command {
 			return err
 		}
 		bar := a.progress()
-		defer bar.clear()
 		t, err := run(bar.during(ctx, name), s)
 		if bar.clear(); err != nil {
 			return err
-		}
-		if a.flags.out == "" {
-			bar.width = 0 // it would be drawn among the rows
 		}
 		return a.emit(ctx, t)
 	}}

@@ -26,8 +26,8 @@ type SourceRow struct {
 	Question  string  `col:"norm"` // the norm, or one of valence's poles
 	Word      string  `col:"word"`
 	Condition string  `col:"condition"`
-	Rep       float64 `col:"rep"`    // NaN where the file has none
-	Rating    float64 `col:"rating"` // NaN unless the outcome is Valid
+	Rep       float64 `col:"rep,whole"` // NaN where the file has none
+	Rating    float64 `col:"rating"`    // NaN unless the outcome is Valid
 	Outcome   string  `col:"outcome"`
 	Reply     string  `col:"reply"`
 	Retry     bool

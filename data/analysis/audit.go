@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"idio/data"
-	"idio/data/table"
 )
 
 // AuditRow accounts for one model's rows on one norm in one condition. Valid and the six
@@ -76,26 +75,4 @@ func Audit(ctx context.Context, s *Study) (Result[AuditRow], error) {
 	rows := slices.Concat(parts...)
 	slices.SortStableFunc(rows, func(a, b AuditRow) int { return strings.Compare(a.Model, b.Model) })
 	return Result[AuditRow]{Rows: rows}, err
-}
-
-// Export tabulates every valid rating, by norm, condition, word, model and repetition.
-func Export(ctx context.Context, s *Study) table.Table {
-	return table.Stream(func(yield func(data.Row) bool) {
-		for k, n := range s.Norms {
-			progressOf(ctx)(float64(k) / float64(len(s.Norms)))
-			for c, r := range n.Ratings {
-				row := data.Row{Norm: n.ID, Condition: data.Condition(c).String()}
-				for word := range r.Words {
-					for cell, to := r.Span(word); cell < to; cell++ {
-						row.Word, row.Model = r.Words[word], r.Models[r.Model[cell]]
-						for i := int(r.First[cell]); i < int(r.First[cell+1]); i++ {
-							if row.Rep, row.Rating = int(r.Reps[i]), r.Value(i); !yield(row) {
-								return
-							}
-						}
-					}
-				}
-			}
-		}
-	})
 }

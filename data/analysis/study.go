@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"idio/core"
+	"idio/core/identify"
 	"idio/data"
 	"idio/data/human"
 	"idio/data/simulate"
@@ -49,12 +50,13 @@ type Norm struct {
 	// Version is that of the inputs when this norm was read.
 	Version string
 
-	whole *data.Norm // before the selection
-	fit   lazy[*core.Fit]
-	split lazy[*core.Split]
-	panel lazy[*core.Panel]
-	spans lazy[core.Intervals]
-	scale lazy[[2]float64]
+	whole   *data.Norm // before the selection
+	fit     lazy[*core.Fit]
+	split   lazy[*core.Split]
+	panel   lazy[*core.Panel]
+	spans   lazy[core.Intervals]
+	scale   lazy[[2]float64]
+	profile lazy[*identify.Profile]
 }
 
 // lazy remembers a value once it has been computed without being cancelled.

@@ -110,7 +110,7 @@ func (l *WordList) All() iter.Seq[WordRow] {
 }
 
 // Table is the list as it is printed and exported.
-func (l *WordList) Table() table.Table { return table.Stream(l.All(), l.Notices...) }
+func (l *WordList) Table() table.Table { return table.Stream(l.All(), l.Notices...).Sized(l.Len()) }
 
 // Cells tabulates every cell unranked: by norm, word and model.
 func Cells(ctx context.Context, s *Study) (table.Table, error) {

@@ -97,6 +97,8 @@ type chunk struct {
 	defined    []uint32
 }
 
+const byteStreamSplit = parquet.Encoding(9)
+
 var identity = []uint32{0, 1}
 
 func (c *chunk) read(codes []uint32) error {
@@ -199,6 +201,13 @@ func (c *chunk) decoder(data []byte, n int, encoding parquet.Encoding) func([]ui
 			}
 			return nil
 		}
+	case encoding == byteStreamSplit: // which Arrow v17 lacks: the first byte of every value, then the second, and so on
+		size := c.column.PhysicalType().ByteSize()
+		plain, count := make([]byte, len(data)), len(data)/size
+		for i, b := range data {
+			plain[i%count*size+i/count] = b
+		}
+		data, encoding = plain, parquet.Encodings.Plain
 	}
 	return c.arrowDecoder(data, n, encoding)
 }

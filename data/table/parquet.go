@@ -23,7 +23,7 @@ func (t Table) WriteParquet(w io.Writer) error {
 			fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(c.Name,
 				parquet.Repetitions.Required, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
 		case Count:
-			fields[i] = schema.NewInt64Node(c.Name, parquet.Repetitions.Required, -1)
+			fields[i] = schema.NewInt64Node(c.Name, parquet.Repetitions.Optional, -1)
 		default:
 			fields[i] = schema.NewFloat64Node(c.Name, parquet.Repetitions.Optional, -1)
 		}
@@ -64,10 +64,10 @@ func (b *columnBuffer) add(kind Kind, v Value) {
 	case kind == Text:
 		b.bytes = append(b.bytes, v.Text...)
 		b.texts = append(b.texts, b.bytes[len(b.bytes)-len(v.Text):])
-	case kind == Count:
-		b.counts = append(b.counts, int64(v.Number))
 	case math.IsNaN(v.Number):
 		b.defined = append(b.defined, 0)
+	case kind == Count:
+		b.counts, b.defined = append(b.counts, int64(v.Number)), append(b.defined, 1)
 	default:
 		b.numbers, b.defined = append(b.numbers, v.Number), append(b.defined, 1)
 	}
@@ -81,7 +81,7 @@ func writeGroup(out *file.Writer, group []columnBuffer) error {
 		case *file.ByteArrayColumnChunkWriter:
 			_, err = column.WriteBatch(b.texts, nil, nil)
 		case *file.Int64ColumnChunkWriter:
-			_, err = column.WriteBatch(b.counts, nil, nil)
+			_, err = column.WriteBatch(b.counts, b.defined, nil)
 		case *file.Float64ColumnChunkWriter:
 			_, err = column.WriteBatch(b.numbers, b.defined, nil)
 		}

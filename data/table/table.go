@@ -39,10 +39,11 @@ type Table struct {
 	Columns []Column
 	Rows    iter.Seq[[]Value]
 	Notices []string
+	Size    int // about how many rows there are; 0 if not known
 }
 
 // Of tabulates structs. A field tagged `col:"name"` is a column, with the options
-// ",share" and ",detail"; embedded structs are flattened. Fields are strings, integers or float64.
+// ",share", ",whole" (a float64 that is a count or NaN) and ",detail"; embedded structs are flattened. Fields are strings, integers or float64.
 func Of[T any](rows []T, notices ...string) Table {
 	return Stream(slices.Values(rows), notices...)
 }
@@ -66,13 +67,13 @@ func Stream[T any](rows iter.Seq[T], notices ...string) Table {
 		values := make([]Value, len(paths))
 		for current = range rows {
 			for i, field := range fields {
-				switch t.Columns[i].Kind {
-				case Text:
+				switch field.Kind() {
+				case reflect.String:
 					values[i].Text = field.String()
-				case Count:
-					values[i].Number = float64(field.Int())
-				default:
+				case reflect.Float64:
 					values[i].Number = field.Float()
+				default:
+					values[i].Number = float64(field.Int())
 				}
 			}
 			if !yield(values) {
@@ -91,22 +92,37 @@ func column(tag string, goKind reflect.Kind) Column {
 		c.Kind = Text
 	case slices.Contains(options[1:], "share"):
 		c.Kind = Share
-	case goKind == reflect.Float64:
+	case goKind == reflect.Float64 && !slices.Contains(options[1:], "whole"):
 		c.Kind = Number
 	}
 	return c
 }
 
-// Until returns the table with rows that stop when the context ends.
-func (t Table) Until(ctx context.Context) Table {
+// Watched returns the table with rows that stop when the context ends, and that report
+// the fraction done where Size is known.
+func (t Table) Watched(ctx context.Context, report func(float64)) Table {
 	rows := t.Rows
 	t.Rows = func(yield func([]Value) bool) {
 		n := 0
 		for row := range rows {
-			if n++; n%1024 == 0 && ctx.Err() != nil || !yield(row) {
+			if n++; n%4096 == 0 {
+				if ctx.Err() != nil {
+					return
+				}
+				if t.Size > 0 {
+					report(float64(n) / float64(t.Size))
+				}
+			}
+			if !yield(row) {
 				return
 			}
 		}
 	}
+	return t
+}
+
+// Sized returns the table with its Size set.
+func (t Table) Sized(rows int) Table {
+	t.Size = rows
 	return t
 }
