@@ -170,3 +170,21 @@ func (a *app) exportCommand() *cobra.Command {
 		return table.Stream(s.Rows()).Sized(s.NumRatings()), nil
 	})
 }
+
+func (a *app) planCommand() *cobra.Command {
+	goal := analysis.DefaultGoal
+	command := a.viewCommand("plan", "Size a study from a pilot: words, repetitions and GPU hours", func(ctx context.Context, s *analysis.Study) (table.Table, error) {
+		return tabled(analysis.Plan(ctx, s, goal))
+	})
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if !(goal.Precision > 0 && goal.Precision < 1 && goal.Reliability > 0 && goal.Reliability < 1 && goal.Rate >= 0) {
+			return usagef("--precision and --reliability lie between 0 and 1, and --rate is not negative")
+		}
+		return nil
+	}
+	flags := command.Flags()
+	flags.Float64Var(&goal.Precision, "precision", goal.Precision, "the wanted half-width of the idiosyncrasy share's 95% interval over words")
+	flags.Float64Var(&goal.Reliability, "reliability", goal.Reliability, "the wanted reliability of a model's deviation on a word")
+	flags.Float64Var(&goal.Rate, "rate", 0, "replies per second and GPU (default: as measured in the study)")
+	return command
+}

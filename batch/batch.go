@@ -84,9 +84,9 @@ or when its output goes elsewhere, it prints a table (by default that of fit).`
 		}
 	}
 	group("analyse", "Analyse:", a.fitCommand(), a.wordsCommand(), a.fingerprintCommand(), a.nullCommand(), a.specificityCommand(),
-		a.alignCommand(), a.splitCommand(), a.kinshipCommand())
+		a.alignCommand(), a.splitCommand(), a.kinshipCommand(), a.identifyCommand(), a.planCommand(), a.reportCommand())
 	group("collect", "Collect:", a.collectCommands()...)
-	group("data", "Data:", a.auditCommand(), a.exportCommand(), a.simulateCommand())
+	group("data", "Data:", a.auditCommand(), a.exportCommand(), a.simulateCommand(), a.fetchCommand())
 	return root
 }
 

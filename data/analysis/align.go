@@ -104,7 +104,7 @@ func Align(ctx context.Context, s *Study) (Result[AlignRow], error) {
 			}
 		}
 		notices[i] = fmt.Sprintf("%s: %s of %s human words matched (%s, column %s)", n.ID, count(matched), count(len(humans.Values)), filepath.Base(humans.File), humans.Column)
-		if n.Reflected && mean(rows, func(r AlignRow) float64 { return r.R }) < -0.2 {
+		if n.Reflected && Mean(rows, func(r AlignRow) float64 { return r.R }) < -0.2 {
 			notices[i] += "; r is negative, so the ratings may have been stored reflected already: idio expects them as answered"
 		}
 		return rows, nil
@@ -147,10 +147,10 @@ type ModelAlignRow struct {
 func AlignByModel(r Result[AlignRow]) Result[ModelAlignRow] {
 	return summarise(r, func(a AlignRow) string { return a.Model }, func(model string, group []AlignRow) ModelAlignRow {
 		fisher := func(r func(AlignRow) float64) float64 {
-			return math.Tanh(mean(group, func(a AlignRow) float64 { return math.Atanh(min(max(r(a), -0.999), 0.999)) }))
+			return math.Tanh(Mean(group, func(a AlignRow) float64 { return math.Atanh(min(max(r(a), -0.999), 0.999)) }))
 		}
 		m := ModelAlignRow{Model: model, R: fisher(func(a AlignRow) float64 { return a.R }), Mode: fisher(func(a AlignRow) float64 { return a.Mode }),
-			Deterministic: fisher(func(a AlignRow) float64 { return a.Deterministic }), Delta: mean(group, func(a AlignRow) float64 { return a.Delta })}
+			Deterministic: fisher(func(a AlignRow) float64 { return a.Deterministic }), Delta: Mean(group, func(a AlignRow) float64 { return a.Delta })}
 		for _, a := range group {
 			if !math.IsNaN(a.R) {
 				m.Norms, m.Words = m.Norms+1, m.Words+a.Words

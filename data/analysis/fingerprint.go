@@ -149,18 +149,19 @@ func ByModel(r Result[FingerprintRow]) Result[ModelRow] {
 	type row = FingerprintRow
 	var groups [][]float64
 	out := summarise(r, func(f row) string { return f.Model }, func(model string, group []row) ModelRow {
-		z := known(slices.DeleteFunc(slices.Clone(group), func(f row) bool { return f.Dimension == norms.AgeOfAcquisition }),
+		z := Known(slices.DeleteFunc(slices.Clone(group), func(f row) bool { return f.Dimension == norms.AgeOfAcquisition }),
 			func(f row) float64 { return f.BiasZ })
+
 		groups = append(groups, z)
 		return ModelRow{Model: model, Norms: len(z),
-			Individuality: mean(group, func(f row) float64 { return f.Individuality / f.Total }),
-			Noise:         mean(group, func(f row) float64 { return f.Noise / f.Total }),
-			Reliability:   mean(group, func(f row) float64 { return f.Reliability }),
-			Entropy:       mean(group, func(f row) float64 { return f.Entropy }),
-			Endpoints:     mean(group, func(f row) float64 { return f.Endpoints }),
-			Midpoint:      mean(group, func(f row) float64 { return f.Midpoint }),
-			Identical:     mean(group, func(f row) float64 { return f.Identical }),
-			Refusals:      mean(group, func(f row) float64 { return f.Refusals })}
+			Individuality: Mean(group, func(f row) float64 { return f.Individuality / f.Total }),
+			Noise:         Mean(group, func(f row) float64 { return f.Noise / f.Total }),
+			Reliability:   Mean(group, func(f row) float64 { return f.Reliability }),
+			Entropy:       Mean(group, func(f row) float64 { return f.Entropy }),
+			Endpoints:     Mean(group, func(f row) float64 { return f.Endpoints }),
+			Midpoint:      Mean(group, func(f row) float64 { return f.Midpoint }),
+			Identical:     Mean(group, func(f row) float64 { return f.Identical }),
+			Refusals:      Mean(group, func(f row) float64 { return f.Refusals })}
 	})
 	for j, test := range core.TestMeans(groups) {
 		m := &out.Rows[j]

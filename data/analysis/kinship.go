@@ -51,7 +51,7 @@ func Kinship(ctx context.Context, s *Study) (Kin, error) {
 			return n.distance[n.index[a]-1][n.index[b]-1] / n.total
 		}
 	}
-	distance := func(a, b int) float64 { return mean(byNorm.Rows, between(a, b)) }
+	distance := func(a, b int) float64 { return Mean(byNorm.Rows, between(a, b)) }
 	order, tree := core.Cluster(len(s.Models), distance)
 	kin := Kin{Result: Result[KinRow]{Notices: byNorm.Notices}, Tree: tree}
 	for i, a := range order {
@@ -63,7 +63,7 @@ func Kinship(ctx context.Context, s *Study) (Kin, error) {
 	for _, join := range tree {
 		for i := join.From; i < join.Middle; i++ {
 			for j := join.Middle; j < join.To; j++ {
-				kin.Rows = append(kin.Rows, KinRow{kin.Models[i], kin.Models[j], kin.Distance[i][j], join.Height, len(known(byNorm.Rows, between(order[i], order[j])))})
+				kin.Rows = append(kin.Rows, KinRow{kin.Models[i], kin.Models[j], kin.Distance[i][j], join.Height, len(Known(byNorm.Rows, between(order[i], order[j])))})
 			}
 		}
 	}

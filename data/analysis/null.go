@@ -81,7 +81,7 @@ func (n *Norm) null(ctx context.Context, f *core.Fit, o NullOptions) (NullRow, e
 	if row.Runs = len(runs); row.Runs == 0 {
 		return row, err
 	}
-	row.Variances, row.Shares = known(runs, func(r [2]float64) float64 { return r[0] }), known(runs, func(r [2]float64) float64 { return r[1] })
+	row.Variances, row.Shares = Known(runs, func(r [2]float64) float64 { return r[0] }), Known(runs, func(r [2]float64) float64 { return r[1] })
 	row.Mean, row.Max, row.P = stat.Mean(row.Variances, nil), floats.Max(row.Variances), core.PValue(row.Observed, row.Variances)
 	row.MeanShare, row.MaxShare = stat.Mean(row.Shares, nil), floats.Max(row.Shares)
 	row.Z = (row.Observed - row.Mean) / stat.StdDev(row.Variances, nil)

@@ -101,8 +101,8 @@ func summarise[T, S any](r Result[T], key func(T) string, row func(key string, g
 	return out
 }
 
-// known returns the values that are not NaN.
-func known[T any](rows []T, value func(T) float64) (values []float64) {
+// Known returns the values that are not NaN.
+func Known[T any](rows []T, value func(T) float64) (values []float64) {
 	for _, r := range rows {
 		if v := value(r); !math.IsNaN(v) {
 			values = append(values, v)
@@ -111,9 +111,9 @@ func known[T any](rows []T, value func(T) float64) (values []float64) {
 	return values
 }
 
-// mean averages the values that are known.
-func mean[T any](rows []T, value func(T) float64) float64 {
-	values, sum := known(rows, value), 0.0
+// Mean averages the values that are known.
+func Mean[T any](rows []T, value func(T) float64) float64 {
+	values, sum := Known(rows, value), 0.0
 	for _, v := range values {
 		sum += v
 	}

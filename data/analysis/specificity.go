@@ -105,7 +105,7 @@ func (r *SpecificityRow) compare(models []string, target int) {
 			}
 		}
 	}
-	r.Cross = mean(others, func(v float64) float64 { return v })
+	r.Cross = Mean(others, func(v float64) float64 { return v })
 	if r.Difference = r.Within - r.Cross; r.Cross > 0 {
 		r.Ratio = r.Within / r.Cross
 	}
@@ -130,14 +130,14 @@ func SpecificityByModel(r Result[SpecificityRow]) Result[ModelSpecificityRow] {
 	type row = SpecificityRow
 	return summarise(r, func(s row) string { return s.Model }, func(model string, group []row) ModelSpecificityRow {
 		ratio := func(s row) float64 { return s.Ratio }
-		m := ModelSpecificityRow{Model: model, Ratio: mean(group, ratio), Ratios: len(known(group, ratio)), RatioOfMeans: nan,
-			Within: mean(group, func(s row) float64 { return s.Within }), Cross: mean(group, func(s row) float64 { return s.Cross }),
-			Difference: mean(group, func(s row) float64 { return s.Difference })}
+		m := ModelSpecificityRow{Model: model, Ratio: Mean(group, ratio), Ratios: len(Known(group, ratio)), RatioOfMeans: nan,
+			Within: Mean(group, func(s row) float64 { return s.Within }), Cross: Mean(group, func(s row) float64 { return s.Cross }),
+			Difference: Mean(group, func(s row) float64 { return s.Difference })}
 		if m.Cross > 0 {
 			m.RatioOfMeans = m.Within / m.Cross
 		}
 		for j := range group[0].R2 {
-			m.R2 = append(m.R2, mean(group, func(s row) float64 { return s.R2[j] }))
+			m.R2 = append(m.R2, Mean(group, func(s row) float64 { return s.R2[j] }))
 		}
 		return m
 	})

@@ -201,15 +201,9 @@ func (s *Study) Remarks() []string {
 	}
 	remarks = append(remarks, s.Notices...)
 	total := s.Tally()
-	var reasons []string
-	for outcome, rows := range total.Rows {
-		if rows > 0 && data.Outcome(outcome) != data.Valid {
-			reasons = append(reasons, fmt.Sprintf("%s %s", count(rows), data.Outcome(outcome)))
-		}
-	}
-	if len(reasons) > 0 {
+	if total.Total() > total.Rows[data.Valid] {
 		remarks = append(remarks, fmt.Sprintf("%s of %s rows are left out (%s); audit has the details",
-			count(total.Total()-total.Rows[data.Valid]), count(total.Total()), strings.Join(reasons, ", ")))
+			count(total.Total()-total.Rows[data.Valid]), count(total.Total()), total.Reasons()))
 	}
 	if total.Differ > 0 && s.Selection.Complete {
 		remarks = append(remarks, count(total.Differ)+" replies read differently from their stored ratings, which are kept")

@@ -31,7 +31,7 @@ func (s Shares) Components() core.Components {
 func meanShares[T interface{ Components() core.Components }](rows []T) Shares {
 	var c core.Components
 	for i := range c {
-		c[i] = mean(rows, func(r T) float64 { return r.Components()[i] })
+		c[i] = Mean(rows, func(r T) float64 { return r.Components()[i] })
 	}
 	return newShares(c)
 }
@@ -112,7 +112,7 @@ type DimensionRow struct {
 // ByDimension groups norms as Figure 1A does.
 func ByDimension(r Result[VarianceRow]) Result[DimensionRow] {
 	return summarise(r, func(v VarianceRow) string { return v.Dimension }, func(name string, group []VarianceRow) DimensionRow {
-		return DimensionRow{name, len(known(group, func(v VarianceRow) float64 { return v.Trait })), meanShares(group)}
+		return DimensionRow{name, len(Known(group, func(v VarianceRow) float64 { return v.Trait })), meanShares(group)}
 	})
 }
 

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +18,13 @@ import (
 
 // Save writes the table to path, in the format that its ending names: .json, .parquet,
 // .tsv, or else CSV; .gz after a text format compresses it.
-func (t Table) Save(path string) error {
-	return WriteFile(path, func(w io.Writer) error { return t.WriteAs(w, strings.ToLower(path)) })
+func (t Table) Save(path string) error { return t.SaveContext(context.Background(), path) }
+
+// SaveContext is Save, but leaves no file if the context ends first.
+func (t Table) SaveContext(ctx context.Context, path string) error {
+	return WriteFile(path, func(w io.Writer) error {
+		return cmp.Or(t.Watched(ctx, func(float64) {}).WriteAs(w, strings.ToLower(path)), ctx.Err())
+	})
 }
 
 // WriteAs writes the format that the ending of name asks for, as Save does.
@@ -74,5 +81,13 @@ func Replaces(path string, files []string) bool {
 	return err == nil && target.Mode().IsRegular() && slices.ContainsFunc(files, func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && os.SameFile(info, target)
+	})
+}
+
+// WriteBytes is WriteFile for content that is at hand.
+func WriteBytes(path string, content []byte) error {
+	return WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
 	})
 }
