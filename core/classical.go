@@ -94,8 +94,8 @@ type MeanTest struct {
 	Adjusted       float64 // P, after Benjamini and Hochberg's correction over the groups
 }
 
-// TestMeans tests each group's mean, with an error variance pooled over the groups.
-func TestMeans(groups [][]float64) []MeanTest {
+// CompareMeans tests each group's mean, with an error variance pooled over the groups.
+func CompareMeans(groups [][]float64) []MeanTest {
 	var squares, df float64
 	for _, g := range groups {
 		if len(g) > 1 {

@@ -3,13 +3,17 @@ package core
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
 
+// A stand-in draws from within fairReach × ∛(the model's words)² words of its own, each way.
+// A wider window would add the slope of the model's curve to its noise; a narrower one would
+// keep the words' own quirks. At this rate both errors vanish as studies grow.
 const (
-	fairReach    = 0.08 // how far along its ranked answers a model's stand-in may draw, each way
-	fairMinWords = 12   // the least reach, in words
+	fairReach    = 0.33
+	fairMinWords = 6
 )
 
 // FairNull prepares a null in which models have everything but word-specific views: each
@@ -33,13 +37,17 @@ func FairNull[T int8 | float64](f *Fit, ratings []T) func(context.Context, *rand
 			*answers = append(*answers, ratings[f.First[cell]:f.First[cell+1]]...)
 		}
 	}
-	least := fairMinWords * f.NumRatings() / f.NumCells()
+	perWord, widest := float64(f.NumRatings())/float64(f.NumCells()), make([]int, f.NumModels)
+	for j, answers := range ranked {
+		widest[j] = int(fairReach * perWord * math.Pow(float64(len(answers))/perWord, 2./3))
+	}
+	least := int(fairMinWords * perWord)
 	return func(ctx context.Context, rng *rand.Rand) (float64, float64) {
 		drawn := make([]T, len(ratings))
 		for cell, at := range middle {
 			answers := ranked[f.Model[cell]]
 			// The window narrows toward the ends, where a one-sided one would flatten the curve.
-			reach := max(min(int(fairReach*float64(len(answers))), int(at), len(answers)-int(at)), least)
+			reach := max(min(widest[f.Model[cell]], int(at), len(answers)-int(at)), least)
 			from := max(int(at)-reach, 0)
 			window := answers[from:min(int(at)+reach+1, len(answers))]
 			for i := f.First[cell]; i < f.First[cell+1]; i++ {

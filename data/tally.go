@@ -43,6 +43,14 @@ func (t Tally) Total() (n int) {
 	return n
 }
 
+// Add counts another tally's rows too.
+func (t *Tally) Add(other Tally) {
+	for outcome, rows := range other.Rows {
+		t.Rows[outcome] += rows
+	}
+	t.Differ, t.Retried = t.Differ+other.Differ, t.Retried+other.Retried
+}
+
 // Refused is the number of refusals of either kind.
 func (t Tally) Refused() int { return t.Rows[SafetyRefusal] + t.Rows[GenericRefusal] }
 

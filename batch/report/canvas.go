@@ -2,10 +2,13 @@ package report
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
+	"fmt"
 	"image/color"
 	"image/png"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/charmbracelet/x/ansi"
 	"gonum.org/v1/plot"
@@ -62,21 +65,56 @@ type figure struct {
 // render sets the figure's SVG, and returns its PNG.
 func (f *figure) render(simulated bool) ([]byte, error) {
 	if simulated {
-		f.legend = append(f.legend, key{name: "simulated data"})
+		f.legend = append(f.legend, key{name: "(simulated data)"})
 	}
 	rows := (len(f.panels) + f.columns - 1) / f.columns
 	height := vg.Length(rows)*f.panelHeight + f.drawLegend(nil) + 2*margin
-	vector := vgsvg.New(figureWidth, height)
+	vector := &measuredSVG{Canvas: vgsvg.New(figureWidth, height)}
 	// A very tall figure gets fewer dots, so that its picture stays a few megapixels.
 	raster := vgimg.NewWith(vgimg.UseWH(figureWidth, height), vgimg.UseDPI(max(min(dotsPerInch, int(8000*vg.Inch/height)), 1)))
 	f.draw(draw.New(vector), rows)
 	f.draw(draw.New(raster), rows)
-	var svg, picture bytes.Buffer
-	_, err := vector.WriteTo(&svg)
-	// Arial and Helvetica have the same widths, for machines without Liberation.
-	f.SVG = bytes.ReplaceAll(svg.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif"))
-	err = errors.Join(err, (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&picture, raster.Image()))
+	f.SVG = vector.bytes()
+	var picture bytes.Buffer
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&picture, raster.Image())
 	return picture.Bytes(), err
+}
+
+// measuredSVG pins each text's width, so that labels keep their places in any font.
+type measuredSVG struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
+
+func (c *measuredSVG) FillString(face font.Face, at vg.Point, s string) {
+	c.widths = append(c.widths, face.Width(s))
+	c.Canvas.FillString(face, at, s)
+}
+
+func (c *measuredSVG) bytes() []byte {
+	var plain bytes.Buffer
+	_, _ = c.WriteTo(&plain) // a buffer takes everything
+	pieces := bytes.Split(bytes.ReplaceAll(plain.Bytes(), []byte("font-family:Liberation Sans"),
+		[]byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif")), []byte("<text "))
+	svg := slices.Clip(pieces[0])
+	for i, piece := range pieces[1:] {
+		svg = fmt.Appendf(svg, `<text xml:space="preserve" textLength="%.2f" lengthAdjust="spacingAndGlyphs" %s`, c.widths[i].Points(), piece)
+	}
+	return svg
+}
+
+// roundTicks marks an axis at two to five multiples of 1, 2 or 5 times a power of ten.
+func roundTicks(low, high float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10((high-low)/5)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > 5.5 {
+			step *= factor
+		}
+	}
+	for i := math.Ceil(low/step - 1e-9); i*step <= high+1e-9*step && len(ticks) < 12; i++ {
+		ticks = append(ticks, plot.Tick{Value: min(i*step, high), Label: strconv.FormatFloat(cmp.Or(i*step, 0), 'g', 6, 64)})
+	}
+	return ticks
 }
 
 func (f *figure) draw(c draw.Canvas, rows int) {
@@ -160,7 +198,7 @@ func panel(title, axis string, low, high float64, d drawing) *plot.Plot {
 	p.Title.TextStyle.Font, p.Title.Padding = lettering(8.5, ink, 0).Font, 3
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
 		a.Label.TextStyle.Font, a.Tick.Label.Font = lettering(8, ink, 0).Font, lettering(7, ink, 0).Font
-		a.Tick.Length, a.Padding, a.Width, a.Tick.Width = 3, 2, 0.5, 0.5
+		a.Tick.Length, a.Padding, a.Width, a.Tick.Width, a.Tick.Marker = 3, 2, 0.5, 0.5, plot.TickerFunc(roundTicks)
 	}
 	p.Add(d)
 	return p

@@ -108,7 +108,7 @@ func curvesFigure(s *analysis.Study, curves []analysis.CurveRow) figure {
 		}
 		low, high := span(points, func(c analysis.CurveRow) float64 { return c.Rating })
 		left, right := span(points, func(c analysis.CurveRow) float64 { return c.Consensus })
-		low, high = math.Floor(min(low, left)), math.Floor(max(high, right))+1
+		low, high = math.Floor(min(low, left)), max(math.Ceil(max(high, right)), math.Floor(low)+1)
 		p := panel(label(n.Name), "Consensus", low, high, func(p pen) {
 			p.line(low, low, high, high, ink, 0.4, 1, 1.5)
 			for i, c := range points {
@@ -188,11 +188,6 @@ func alignmentFigure(models []analysis.ModelAlignRow, rows []analysis.AlignRow) 
 			p.mark(models[j].Deterministic, y, single, 3.2)
 		}
 	}), names)
-	var ticks plot.ConstantTicks
-	for tenths := -10; tenths <= 10; tenths += 2 {
-		ticks = append(ticks, plot.Tick{Value: float64(tenths) / 10, Label: fmt.Sprintf("%.1f", float64(tenths)/10)})
-	}
-	p.X.Tick.Marker = ticks
 	f.panels = append(f.panels, p)
 	return f
 }

@@ -170,5 +170,5 @@ func (d Data) solve(folds [Folds]sums) [][]Score {
 			scores[t].R2 = crossValidate(moments, length, 1+t%d.Norms)
 		}
 	}
-	return slices.Collect(slices.Chunk(scores, d.Norms))
+	return slices.Collect(slices.Chunk(scores, max(d.Norms, 1)))
 }

@@ -163,7 +163,7 @@ func ByModel(r Result[FingerprintRow]) Result[ModelRow] {
 			Identical:     Mean(group, func(f row) float64 { return f.Identical }),
 			Refusals:      Mean(group, func(f row) float64 { return f.Refusals })}
 	})
-	for j, test := range core.TestMeans(groups) {
+	for j, test := range core.CompareMeans(groups) {
 		m := &out.Rows[j]
 		m.MeanBiasZ, m.SE, m.T, m.P, m.PAdjusted = test.Mean, test.SE, test.T, test.P, test.Adjusted
 	}

@@ -1,12 +1,10 @@
 package analysis_test
 
 import (
-	"fmt"
 	"iter"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -57,14 +55,17 @@ func fitOf(t testing.TB, s *analysis.Study) *core.Fit { return must(s.Norms[0].F
 
 // grid makes rows from a function of word, model and repetition; NaN leaves a rating out.
 func grid(words, models, reps int, rating func(word, model, rep int) float64) iter.Seq[data.Row] {
-	var rows []data.Row
-	for i := range words * models * reps {
-		word, model, rep := i/reps/models, i/reps%models, i%reps
-		if v := rating(word, model, rep); !math.IsNaN(v) {
-			rows = append(rows, data.Row{Model: fmt.Sprintf("m%02d", model), Norm: "n", Word: fmt.Sprintf("w%05d", word), Condition: norms.Stochastic, Rep: rep, Rating: v})
+	return func(yield func(data.Row) bool) {
+		names := simulate.Names("m", models)
+		for word, name := range simulate.Names("w", words) {
+			for i := range models * reps {
+				if v := rating(word, i/reps, i%reps); !math.IsNaN(v) &&
+					!yield(data.Row{Model: names[i/reps], Norm: "n", Word: name, Condition: norms.Stochastic, Rep: i % reps, Rating: v}) {
+					return
+				}
+			}
 		}
 	}
-	return slices.Values(rows)
 }
 
 type record map[string]string

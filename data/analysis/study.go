@@ -219,10 +219,7 @@ func (s *Study) Tally() data.Tally {
 	for _, n := range s.Norms {
 		for _, r := range n.Ratings {
 			for _, tally := range r.Tallies {
-				for outcome, rows := range tally.Rows {
-					total.Rows[outcome] += rows
-				}
-				total.Differ, total.Retried = total.Differ+tally.Differ, total.Retried+tally.Retried
+				total.Add(tally)
 			}
 		}
 	}

@@ -53,6 +53,7 @@ const (
 	ownViewDie
 	noiseDie
 	humanDie
+	campDie
 )
 
 // eachWord visits every norm and word with its true level, from about -4.5 to 4.5.
@@ -84,7 +85,9 @@ func Rows() iter.Seq[data.Row] {
 			loading := 2*dice.At(loadingDie, norm).Float64() - 1
 			for j, m := range models {
 				// A model's view of a word runs through all the norms: that is its fingerprint.
-				view := loading*dice.At(viewDie, j, word).NormFloat64() + 0.6*dice.At(ownViewDie, j, word, norm).NormFloat64()
+				// Part of it is a matter on which the models fall into two camps.
+				stance := 0.7*dice.At(viewDie, j, word).NormFloat64() + 0.7*float64(1-j%2*2)*dice.At(campDie, word).NormFloat64()
+				view := loading*stance + 0.6*dice.At(ownViewDie, j, word, norm).NormFloat64()
 				latent := m.slope*level + m.offset + 0.5*dice.At(offsetDie, j, norm).NormFloat64() + m.views*view
 				rng := dice.At(noiseDie, j, word, norm)
 				row := data.Row{Model: simulate.Prefix + m.name, Norm: n.ID, Word: name, Condition: norms.Deterministic, Rep: 1,
