@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -74,6 +75,18 @@ or when its output goes elsewhere, it prints a table (by default that of fit).`
 	root.Example = `  idio ratings.parquet --human norms.csv
   idio --batch fit ratings.csv --format json
   idio --batch report outputs/ --human psychNorms.zip --out results`
+	root.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		// A first word that is no file may be a mistyped command.
+		if _, err := os.Stat(args[0]); err != nil && !strings.ContainsAny(args[0], "./") {
+			if root.SuggestionsMinimumDistance = 2; len(root.SuggestionsFor(args[0])) > 0 {
+				return fmt.Errorf("there is no command or file %q; did you mean %s?", args[0], root.SuggestionsFor(args[0])[0])
+			}
+		}
+		return nil
+	}
 	a.flags.register(root)
 	a.registerWorkbench(root)
 	group := func(id, title string, commands ...*cobra.Command) {
