@@ -26,6 +26,7 @@ type app struct {
 	stdout, stderr io.Writer
 	flags          commonFlags
 	workbench      Workbench
+	look           workbenchFlags
 	inputs         []string // files that no output may replace
 }
 

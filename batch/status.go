@@ -4,26 +4,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"idio/data/table"
 	"idio/elicit/monitor"
 )
-
-// statusTables are the facts of the Monitor, by what a row stands for.
-var statusTables = map[string]func(*monitor.Snapshot) table.Table{
-	"model":   statusByModel,
-	"norm":    statusByNorm,
-	"worker":  func(s *monitor.Snapshot) table.Table { return table.Of(s.Workers) },
-	"job":     func(s *monitor.Snapshot) table.Table { return table.Of(s.Jobs) },
-	"gpu":     func(s *monitor.Snapshot) table.Table { return table.Of(s.GPUs) },
-	"failure": func(s *monitor.Snapshot) table.Table { return table.Of(s.Failures) },
-}
 
 func (a *app) statusCommand() *cobra.Command {
 	var by, words string
@@ -36,6 +24,9 @@ func (a *app) statusCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			if interval <= 0 {
 				return usagef("--interval is a time above 0, such as 10s")
+			}
+			if a.interactive(command) {
+				return a.openWorkbench(command, args)
 			}
 			m, err := monitor.Open(args[0])
 			if err != nil {
@@ -64,7 +55,7 @@ func (a *app) showStatus(ctx context.Context, m *monitor.Monitor, by string, int
 		if err != nil {
 			return err
 		}
-		t := statusTables[by](s)
+		t := s.Table(by)
 		t.Notices = statusNotices(s, by)
 		if err := a.emit(ctx, t); err != nil || interval == 0 || s.All.State == monitor.Finished {
 			return err
@@ -99,55 +90,4 @@ func statusNotices(s *monitor.Snapshot, by string) []string {
 		notices = append(notices, "jobs, as of "+age+" ago: "+strings.Join(counts, ", "))
 	}
 	return notices
-}
-
-// progressColumns are floats because a total may be unknown.
-type progressColumns struct {
-	Done  int     `col:"done"`
-	Total float64 `col:"total"`
-	Share float64 `col:"share_done,share"`
-}
-
-func progressOf(p monitor.Progress) progressColumns {
-	if p.Total == 0 {
-		return progressColumns{p.Done, math.NaN(), p.Fraction()}
-	}
-	return progressColumns{p.Done, float64(p.Total), p.Fraction()}
-}
-
-// wholeTotals has the total written as the count that it is.
-func wholeTotals(t table.Table) table.Table {
-	t.Columns = slices.Clone(t.Columns)
-	t.Columns[slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Name == "total" })].Kind = table.Count
-	return t
-}
-
-func statusByModel(s *monitor.Snapshot) table.Table {
-	type row struct {
-		Name string `col:"model"`
-		progressColumns
-		monitor.Pace
-		Left  string        `col:"eta"`
-		State monitor.State `col:"state"`
-	}
-	var rows []row
-	for _, m := range s.Models {
-		rows = append(rows, row{m.Name, progressOf(m.Progress), m.Pace, monitor.Span(m.ETA), m.State})
-	}
-	return wholeTotals(table.Of(rows))
-}
-
-func statusByNorm(s *monitor.Snapshot) table.Table {
-	type row struct {
-		Model string `col:"model"`
-		Norm  string `col:"norm"`
-		progressColumns
-	}
-	var rows []row
-	for _, m := range s.Models {
-		for i, p := range m.ByNorm {
-			rows = append(rows, row{m.Name, s.Norms[i], progressOf(p)})
-		}
-	}
-	return wholeTotals(table.Of(rows))
 }

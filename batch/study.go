@@ -72,14 +72,10 @@ func (a *app) viewCommand(name, summary string, run tabulate) *cobra.Command {
 	command := a.studyCommand(name, summary, run)
 	headless := command.RunE
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if !a.interactive(command) {
+		if !a.interactive(command) && !a.look.demo {
 			return headless(command, paths)
 		}
-		source, err := a.source(paths)
-		if err != nil {
-			return err
-		}
-		return a.openWorkbench(command, source)
+		return a.openWorkbench(command, paths)
 	}
 	return command
 }
