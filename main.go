@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"idio/batch"
+	"idio/tui"
 	"idio/tui/quiet"
 )
 
@@ -18,7 +19,9 @@ func main() {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	status := batch.Run(ctx, os.Args[1:], os.Stdout, os.Stderr, nil)
+	status := batch.Run(ctx, os.Args[1:], os.Stdout, os.Stderr, func(ctx context.Context, launch batch.Launch) error {
+		return tui.Run(ctx, tui.Options(launch))
+	})
 	stop()
 	os.Exit(status)
 }

@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-osc52/v2"
+
+	"idio/data/table"
+	"idio/tui/jobs"
+	"idio/tui/keys"
+	"idio/tui/screen"
+)
+
+// offer is what can be taken away from a view.
+type offer struct {
+	name string // of the file, less its ending
+	// table makes the view's table, off the loop. It needs to have no more than the top rows; 0 is all.
+	table   func(ctx context.Context, top int) (table.Table, error)
+	row     func() table.Table // the selected one
+	command []string           // that prints the table: its name and its own flags
+}
+
+// offer makes a table the one that is exported and copied. Where a command prints it, its words follow.
+func (w *workbench) offer(name string, t func() table.Table, command ...string) {
+	w.offered.name, w.offered.command = name, command
+	w.offered.table = func(context.Context, int) (table.Table, error) { return t(), nil }
+}
+
+const copiedRows = 500 // terminals drop much more than this
+
+func (w *workbench) bindTaking() {
+	o := w.offered
+	if o.table == nil {
+		return
+	}
+	w.on(keys.Export, "", func() {
+		w.askPath("Export to: ", fileName(o.name)+".csv", func(path string) {
+			if path != "" {
+				w.export(o, path, false)
+			}
+		})
+	})
+	w.on(keys.CopyTable, "", func() { w.copyRows(o.table) })
+	w.on(keys.Copy, "copy", func() {
+		if o.row == nil || len(o.row().Columns) == 0 {
+			w.copyRows(o.table)
+			return
+		}
+		w.copyRows(func(context.Context, int) (table.Table, error) { return o.row(), nil })
+	})
+	w.on(keys.Command, when(len(o.command) > 0, "command"), func() {
+		if len(o.command) == 0 {
+			w.tell("no --batch command prints this table; e exports it")
+			return
+		}
+		w.showCommand(w.commandLine(o.command))
+	})
+}
+
+// fileName keeps what is safe in a file's name from names in the data.
+func fileName(name string) string {
+	parts := strings.FieldsFunc(name, func(r rune) bool { return !plainInShell(r) || strings.ContainsRune("/:=,-@%+", r) })
+	name = strings.Join(parts, "-")
+	return name[:min(len(name), 100)]
+}
+
+// export writes a table, whole or not at all. It asks before it replaces a file, and never replaces an input.
+func (w *workbench) export(o offer, path string, replace bool) {
+	inputs := slices.Concat(w.Source.Paths, w.Source.HumanFiles, []string{w.WordList}, w.opened)
+	if w.study != nil {
+		inputs = append(inputs, w.study.Files...)
+	}
+	w.writing.Add(1)
+	jobs.Do(w.jobs, "exporting", func(ctx context.Context) (rows int, _ error) {
+		defer w.writing.Done()
+		if err := checkExport(path, inputs, replace); err != nil {
+			return 0, err
+		}
+		t, err := o.table(ctx, 0)
+		if err != nil {
+			return 0, err
+		}
+		err = counting(t.Watched(ctx, jobs.Reporter(ctx)), 0, &rows).SaveContext(ctx, path)
+		return rows, err
+	}, func(rows int, err error) {
+		switch {
+		case errors.Is(err, os.ErrExist) && !replace:
+			w.confirm(path+" exists. Replace it?", func() { w.export(o, path, true) })
+		case err != nil:
+			w.report(err)
+		default:
+			w.tell("wrote " + plural(rows, "row") + " to " + path)
+		}
+	})
+}
+
+func checkExport(path string, inputs []string, replace bool) error {
+	info, missing := os.Stat(path)
+	switch ending := strings.ToLower(filepath.Ext(path)); {
+	case table.Replaces(path, inputs):
+		return fmt.Errorf("%s is an input, and inputs are never changed", path)
+	case missing == nil && !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a file", path)
+	case !slices.Contains([]string{".csv", ".tsv", ".json", ".parquet", ".gz"}, ending):
+		return errors.New("end the name in .csv, .tsv, .json or .parquet")
+	case missing == nil && !replace:
+		return os.ErrExist
+	}
+	return nil
+}
+
+// counting returns the table with its rows counted as they go by, up to a limit if that isn't 0.
+func counting(t table.Table, limit int, n *int) table.Table {
+	rows := t.Rows
+	t.Rows = func(yield func([]table.Value) bool) {
+		for row := range rows {
+			if *n++; !yield(row) || *n == limit {
+				return
+			}
+		}
+	}
+	return t
+}
+
+// copyRows copies a table's first rows, with tabs between the columns as spreadsheets take them.
+func (w *workbench) copyRows(tabulate func(context.Context, int) (table.Table, error)) {
+	w.copyText(func(ctx context.Context) (text, what string, err error) {
+		t, err := tabulate(ctx, copiedRows)
+		if err != nil {
+			return "", "", err
+		}
+		var b strings.Builder
+		rows := 0
+		err = counting(inert(t), copiedRows, &rows).WriteAs(&b, ".tsv")
+		return b.String(), when(rows == copiedRows, "the first ") + plural(rows, "row"), err
+	})
+}
+
+// inert makes a table's text safe to paste into a terminal.
+func inert(t table.Table) table.Table {
+	rows := t.Rows
+	t.Rows = func(yield func([]table.Value) bool) {
+		for row := range rows {
+			if !yield(each(row, func(v table.Value) table.Value { return table.Value{Text: table.Inert(v.Text), Number: v.Number} })) {
+				return
+			}
+		}
+	}
+	return t
+}
+
+// copyText hands a text to the terminal's clipboard by OSC 52, which reaches across ssh.
+func (w *workbench) copyText(compose func(context.Context) (text, what string, err error)) {
+	jobs.Do(w.jobs, "copying", func(ctx context.Context) (string, error) {
+		text, what, err := compose(ctx)
+		if err == nil {
+			_, err = osc52.New(text).WriteTo(w.terminal)
+		}
+		return what, err
+	}, func(what string, err error) {
+		if err != nil {
+			w.report(err)
+			return
+		}
+		w.tell("sent " + what + " to the clipboard (tmux needs set-clipboard on)")
+	})
+}
+
+func (w *workbench) showCommand(line string) {
+	w.showText("The same table, without the workbench", 120, func(width int) [][]screen.Span { return screen.Wrap(width, screen.Plain(line)) }, func() {
+		w.on(keys.Copy, "copy", func() {
+			w.closeModal()
+			w.copyText(func(context.Context) (string, string, error) { return line, "the command", nil })
+		})
+	})
+}
