@@ -145,6 +145,9 @@ func (w *worker) connect(ctx context.Context, endpoints []string, wait time.Dura
 			}
 		}
 		if slices.ContainsFunc(replicas, func(r *replica) bool { return !r.benched }) {
+			for _, r := range replicas {
+				r.probes = 0 // the wait for a server to load is no fault of its
+			}
 			return replicas, nil
 		}
 		last := probes[0].err

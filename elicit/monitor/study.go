@@ -115,7 +115,7 @@ func (src *studySource) poll(ctx context.Context, m *Monitor) (*Snapshot, error)
 	src.scraped.refresh(m, scrapeInterval, func(ctx context.Context) scraped { return src.scrape(ctx, unwatched, d.Scrape) })
 	s.Time, s.Simulated = time.Now(), d.Simulated
 	jobs, direct := src.jobs.get(deadline), src.scraped.get(deadline)
-	s.Jobs, s.JobsTime, s.Notices = jobs.Jobs, jobs.Time, append(s.Notices, direct.notices...)
+	s.Jobs, s.JobsTime, s.Notices = slices.Clone(jobs.Jobs), jobs.Time, append(s.Notices, direct.notices...)
 	if problem := jobs.Problem; problem != "" || !src.jobs.ever {
 		s.Notices = append(s.Notices, "the jobs' states are not known: "+cmp.Or(problem, "Slurm has not answered yet"))
 	}
@@ -213,6 +213,9 @@ func (src *studySource) addWorkers(s *Snapshot, t *tally, model string, reports 
 		return slices.ContainsFunc(s.Jobs, func(j slurm.Job) bool { return j.Model == model && j.State == "PENDING" && j.Shard.Overlaps(shard) })
 	}
 	for i, r := range reports {
+		if j := slices.IndexFunc(s.Jobs, func(j slurm.Job) bool { return j.ID == r.Job }); j >= 0 && (r.alive || r.State.Ended() && r.age < time.Since(s.JobsTime)) {
+			s.Jobs[j].Update(r.Heartbeat)
+		}
 		t.addHistory(&r.History, s.Time, r.behind)
 		t.ever.Add(r.Earlier, 1)
 		t.ever.Add(r.Run, 1)

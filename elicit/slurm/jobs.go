@@ -19,6 +19,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"idio/elicit/design"
+	"idio/elicit/telemetry"
 )
 
 // Pause is the least time between two questions to Slurm about one study.
@@ -29,6 +30,7 @@ const (
 	commandTimeout = time.Minute
 	unknown        = "UNKNOWN" // Slurm can't be asked
 	gone           = "GONE"    // Slurm has forgotten the task
+	ended          = "ENDED"   // its worker has, since Slurm was asked
 )
 
 // Job is one task of a job array.
@@ -36,7 +38,7 @@ type Job struct {
 	ID      string `col:"job"` // such as "71_3"
 	Model   string `col:"model"`
 	Shard   design.Shard
-	State   string `col:"state"`  // Slurm's, or UNKNOWN, or GONE
+	State   string `col:"state"`  // Slurm's, or UNKNOWN, GONE or ENDED
 	Reason  string `col:"reason"` // why it waits, or how it ended
 	Node    string `col:"node"`
 	Elapsed string `col:"elapsed"`
@@ -49,7 +51,17 @@ func (j Job) Failed() bool { return slices.Contains(failures, j.State) }
 
 // Active reports whether the task is queued or running.
 func (j Job) Active() bool {
-	return !j.Failed() && !slices.Contains([]string{"COMPLETED", "CANCELLED", gone, unknown}, j.State)
+	return !j.Failed() && !slices.Contains([]string{"COMPLETED", "CANCELLED", gone, ended, unknown}, j.State)
+}
+
+// Update corrects a report of Slurm's by a heartbeat that the task's worker has written since.
+func (j *Job) Update(h *telemetry.Heartbeat) {
+	switch {
+	case !h.State.Ended() && (j.State == "PENDING" || j.State == unknown):
+		j.State, j.Reason, j.Node, j.Elapsed = "RUNNING", "", h.Host, ""
+	case h.State.Ended() && j.Active():
+		j.State, j.Reason = ended, "worker "+string(h.State)
+	}
 }
 
 // record is what a study keeps of a submitted array, as jobs/ID.json.

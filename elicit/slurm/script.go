@@ -17,6 +17,8 @@ import (
 // LogDir is the folder of a study that holds the output of its jobs.
 const LogDir = "logs"
 
+const logPattern = LogDir + "/%x-%A_%a.log"
+
 // body runs idio in the background, since bash runs no trap while a command is in the foreground.
 const body = `started=$(date +%%s)
 %s --batch elicit . --serve --model=%s%s --shard="$SLURM_ARRAY_TASK_ID/%d" &
@@ -43,8 +45,7 @@ wait "$worker"
 
 func jobName(model string) string { return "idio-" + journal.FileName(model) }
 
-// script is the batch script of some of a model's shards. It is submitted from the study's
-// folder, whose path thus never meets sbatch's own rules for quoting.
+// script is the batch script of some of a model's shards. It runs in the study's folder.
 func script(program string, m plan.Model, tasks []int, norms []string) string {
 	var text strings.Builder
 	text.WriteString("#!/bin/bash\n")
@@ -62,7 +63,7 @@ func script(program string, m plan.Model, tasks []int, norms []string) string {
 	option("gres", "gpu:"+strconv.Itoa(*m.GPUs))
 	option("cpus-per-task", strconv.Itoa(m.CPUs))
 	option("mem", m.Memory)
-	option("output", LogDir+"/%x-%A_%a.log")
+	option("output", logPattern)
 	option("open-mode", "append")
 	option("signal", "B:USR1@60")
 	text.WriteString("#SBATCH --requeue\n")

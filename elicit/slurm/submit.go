@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -105,8 +106,14 @@ func (a *Array) send(ctx context.Context, study string) error {
 			return err
 		}
 	}
+	// Slurm reads the log's whole path as a pattern, in which a backslash has no escape.
+	folder, err := filepath.Abs(study)
+	if err != nil || strings.Contains(folder, `\`) {
+		return cmp.Or(err, fmt.Errorf("rename %s: Slurm can't write logs below a backslash", folder))
+	}
+	output := "--output=" + filepath.Join(strings.ReplaceAll(folder, "%", "%%"), logPattern)
 	// Not to be interrupted: a job that Slurm has taken must get its record.
-	out, err := run(context.WithoutCancel(ctx), study, a.Script, "sbatch", "--parsable")
+	out, err := run(context.WithoutCancel(ctx), study, a.Script, "sbatch", "--parsable", output)
 	if err != nil {
 		return err
 	}

@@ -171,11 +171,11 @@ func (c *Counts) fields() [11]*int {
 	return [...]*int{&c.Settled, &c.GivenUp, &c.Replies, &c.Invalid, &c.Refused, &c.Retries, &c.Faults, &c.Tokens, &c.Metered, &c.Repeated, &c.Varied}
 }
 
-// Histogram counts latencies, in four buckets to each doubling from 0.1 ms.
-type Histogram [96]int
+// Histogram counts latencies, in eight buckets to each doubling from 0.1 ms.
+type Histogram [184]int
 
 const (
-	bucketsPerDoubling = 4
+	bucketsPerDoubling = 8
 	firstBucket        = 100 * time.Microsecond
 )
 
