@@ -75,7 +75,7 @@ func (w *worker) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer release()
-	if err := errors.Join(w.Design.CheckJournal(w.Model), w.finishOrphans(ctx)); err != nil {
+	if err := w.Design.CheckJournal(w.Model); err != nil {
 		return err
 	}
 	w.recorder = telemetry.NewRecorder(slot, w.Model.Name, w.Design.Fingerprint)
@@ -119,8 +119,8 @@ func (w *worker) once(topic, text string) {
 	}
 }
 
-// finishOrphans finishes the parts that earlier runs left open. Their writers are dead if
-// they had this shard, or if this shard has every word.
+// finishOrphans finishes the parts that earlier runs left open. Holding the slot means that
+// no writer of an overlapping shard is alive.
 func (w *worker) finishOrphans(ctx context.Context) error {
 	stored, err := journal.List(w.Design.Dir)
 	for _, series := range slices.DeleteFunc(stored, func(s journal.Series) bool { return s.Model != w.Model.Name }) {
@@ -129,7 +129,7 @@ func (w *worker) finishOrphans(ctx context.Context) error {
 			return err
 		}
 		for _, part := range parts {
-			if shard, err := design.ParseShard(part.Label()); err == nil && shard == w.Shard || w.Shard == design.Whole {
+			if shard, err := design.ParseShard(part.Label()); err == nil && shard.Overlaps(w.Shard) {
 				if err := errors.Join(context.Cause(ctx), part.Finish()); err != nil {
 					return err
 				}
@@ -140,9 +140,15 @@ func (w *worker) finishOrphans(ctx context.Context) error {
 }
 
 func (w *worker) scan(ctx context.Context) (*design.Ledger, error) {
+	if err := w.finishOrphans(ctx); err != nil {
+		return nil, err
+	}
 	ledger, err := w.Design.Scan(ctx, w.Model, w.Shard.N)
 	if err != nil {
 		return nil, err
+	}
+	if ledger.Damaged > 0 {
+		w.notify("%d lines of the journal are damaged; their repetitions are asked for again", ledger.Damaged)
 	}
 	left := ledger.Left(w.Shard, w.Norms)
 	w.recorder.Update(func(h *telemetry.Heartbeat) {

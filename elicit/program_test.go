@@ -217,6 +217,9 @@ func TestServesRestartsAndStops(t *testing.T) {
 	before := s.settled()
 	s.await("more replies", func() bool { return s.settled() > before })
 
+	if finished, _ := filepath.Glob(filepath.Join(s.dir, "journal/m/*/*/*.parquet")); len(finished) == 0 {
+		t.Error("the first server's parts are still open")
+	}
 	s.idio(0, "cancel", s.dir)
 	if s.wantWhole(s.settledAfter(run)); run.ProcessState.ExitCode() != 1 || s.status()[0].State != "stopped" {
 		t.Errorf("%v, %v", run.ProcessState, s.status())

@@ -28,7 +28,9 @@ func (p Part) Finish() error {
 	if !p.Finished {
 		var rows []Attempt
 		head, err := readOpen(p.Path(), &Cursor{}, func(a *Attempt) { rows = append(rows, *a) })
-		if err == nil && len(rows) > 0 {
+		if errors.Is(err, fs.ErrNotExist) { // another worker was quicker
+			return nil
+		} else if err == nil && len(rows) > 0 {
 			err = table.WriteFile(p.Name+finishedEnding, func(w io.Writer) error { return writeParquet(w, head, rows) })
 		}
 		if err != nil {
