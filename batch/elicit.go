@@ -149,7 +149,9 @@ func (a *app) runJobs(ctx context.Context, jobs []elicit.Job, save func() error)
 			if before != nil {
 				<-before
 			}
-			errs[i] = elicit.Run(ctx, job)
+			if errs[i] = elicit.Run(ctx, job); errs[i] != nil && len(jobs) > 1 && ctx.Err() == nil {
+				job.Notify(errs[i].Error()) // now, since the others may go on for days
+			}
 		})
 	}
 	all.Wait()
@@ -169,11 +171,11 @@ func (a *app) runJobs(ctx context.Context, jobs []elicit.Job, save func() error)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	for _, err := range errs[:len(errs)-1] {
-		a.notify(err.Error())
+	if len(jobs) > 1 {
+		return fmt.Errorf("%d of %d models are unfinished", len(errs), len(jobs))
 	}
 	// A broken connection to a server must not pass for a closed pipe on stdout.
-	return errors.New(errs[len(errs)-1].Error())
+	return errors.New(errs[0].Error())
 }
 
 // summarize gives the progress bar its fraction and its text.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"idio/elicit/monitor"
@@ -64,6 +65,16 @@ func (a *app) showStatus(ctx context.Context, m *monitor.Monitor, by string, int
 		case <-ctx.Done():
 			return nil
 		case <-time.After(interval):
+		}
+	}
+}
+
+// notifyUnfinished says how complete the ratings are, for paths that are studies still being collected.
+func (a *app) notifyUnfinished(ctx context.Context, paths []string) {
+	for _, path := range paths {
+		if p := monitor.Completeness(ctx, path, a.flags.models, a.flags.norms); p.Done < p.Total {
+			a.notify(fmt.Sprintf("%s is unfinished: %s of %s repetitions are in (%.1f%%)",
+				path, humanize.Comma(int64(p.Done)), humanize.Comma(int64(p.Total)), float64(1000*p.Done/p.Total)/10))
 		}
 	}
 }

@@ -37,6 +37,7 @@ func (a *app) open(ctx context.Context, source *analysis.Source) (*analysis.Stud
 	}
 	a.inputs = append(a.inputs, s.Files...)
 	a.notify(s.Remarks()...)
+	a.notifyUnfinished(ctx, source.Paths)
 	return s, nil
 }
 

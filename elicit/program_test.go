@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"idio/elicit/standin"
 )
 
@@ -135,6 +137,9 @@ func TestSurvivesAFullDisk(t *testing.T) {
 	out, err := run.CombinedOutput()
 	if run.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte("can't write the journal")) {
 		t.Fatalf("%v: %s", err, out)
+	}
+	if _, stderr := s.idio(0, "fit", s.dir); !strings.Contains(stderr, fmt.Sprintf("is unfinished: %s of 3,600", humanize.Comma(int64(s.settled())))) {
+		t.Errorf("a fit of the part says %q", stderr)
 	}
 	s.idio(0, "elicit", s.dir)
 	s.wantWhole(200 * 3 * 6)

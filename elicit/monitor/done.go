@@ -8,6 +8,7 @@ import (
 
 	"idio/data/journal"
 	"idio/data/plan"
+	"idio/elicit/design"
 )
 
 // smallModel is the number of repetitions up to which reading a model's journal takes no noticeable time.
@@ -35,8 +36,7 @@ func (src *studySource) done(ctx context.Context, m plan.Model, reports []report
 	if alive { // a count that no heartbeat keeps up is taken again now and then
 		workers += time.Now().Truncate(recountInterval).String()
 	}
-	small := len(d.Words)*len(d.Questions)*d.PerWord() <= smallModel
-	if alive || !small {
+	if alive || !src.small() {
 		if done, ok := src.doneByHeartbeats(m, reports); ok {
 			return done, nil
 		}
@@ -56,15 +56,46 @@ func (src *studySource) done(ctx context.Context, m plan.Model, reports []report
 	return done, nil
 }
 
+func (src *studySource) small() bool {
+	return len(src.design.Questions)*src.shardSize(design.Whole) <= smallModel
+}
+
+// Completeness is the progress of some models and norms of the study in dir, or of all. It asks
+// no server or scheduler, and is zero for what is no study or would take long to count.
+func Completeness(ctx context.Context, dir string, models, only []string) (p Progress) {
+	src := &studySource{}
+	if src.reload(dir, models) != nil {
+		return Progress{}
+	}
+	for _, m := range src.design.Models {
+		reports := src.read(m.Name)
+		done, known := src.doneByHeartbeats(m, reports)
+		if src.small() {
+			var err error
+			done, err = src.done(ctx, m, reports)
+			known = err == nil
+		}
+		if !known {
+			return Progress{}
+		}
+		for _, q := range src.design.Questions {
+			if q.Among(src.design.NormIDs(only)) {
+				p.add(Progress{done[q.ID], src.shardSize(design.Whole)})
+			}
+		}
+	}
+	return p
+}
+
 func (src *studySource) doneByHeartbeats(m plan.Model, reports []report) (map[string]int, bool) {
+	stored, err := journal.Questions(src.design.Dir, m.Name)
 	if len(reports) == 0 {
-		return nil, false
+		return nil, err == nil && len(stored) == 0
 	}
 	latest := reports[len(reports)-1]
 	fits := func(r report, question string) bool {
 		return r.Fingerprint == src.design.Fingerprint && r.Shard.N == latest.Shard.N && len(r.Done[question]) == r.Shard.N
 	}
-	stored, err := journal.Questions(src.design.Dir, m.Name)
 	done := map[string]int{}
 	for _, q := range src.design.Questions {
 		if err == nil && !slices.Contains(stored, journal.FileName(q.ID)) {

@@ -24,7 +24,7 @@ func (s *Snapshot) Table(by string) table.Table { return tables[by](s) }
 type progressColumns struct {
 	Done  int     `col:"done"`
 	Total float64 `col:"total"`
-	Share float64 `col:"share_done,share"`
+	Share float64 `col:"progress,share"`
 }
 
 func progressOf(p Progress) progressColumns {

@@ -46,9 +46,9 @@ func (c *Client) Discover(ctx context.Context) (Profile, *Error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	dialect, err := c.detect(ctx, served)
-	if err != nil {
-		return Profile{}, err
+	dialect := c.detect(ctx, served)
+	if ctx.Err() != nil {
+		return Profile{}, c.fail(Down, "no answer in time")
 	}
 	p := NewProfile(c.model, dialect, c.host == openAIHost)
 	var page struct {
@@ -70,7 +70,7 @@ func (c *Client) Discover(ctx context.Context) (Profile, *Error) {
 
 // absent reports whether the server works, but has no such page.
 func (e *Error) absent() bool {
-	return e.Cause == Rejected || slices.Contains([]int{http.StatusOK, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, e.Status)
+	return e.Cause == Rejected || slices.Contains([]int{http.StatusOK, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, e.Status)
 }
 
 // page reads one of a server's own pages, which a proxy may hide.
@@ -99,24 +99,33 @@ func (c *Client) find(models []listing) (listing, *Error) {
 	return listing{}, c.fail(Fatal, "there is no model %q; the server has %s", c.model.ID, strings.Join(ids[:min(len(ids), 10)], ", "))
 }
 
-func (c *Client) detect(ctx context.Context, served listing) (string, *Error) {
+func (c *Client) detect(ctx context.Context, served listing) string {
 	switch {
 	case c.model.Dialect != "":
-		return c.model.Dialect, nil
+		return c.model.Dialect
 	case slices.Contains(plan.Dialects, served.Owner):
-		return served.Owner, nil
+		return served.Owner
 	case c.host == openAIHost:
-		return "openai", nil
+		return "openai"
 	}
-	var ollama struct{ Version string }
-	if err := c.page(ctx, "/api/version", &ollama); err != nil || ollama.Version != "" {
-		return "ollama", err
+	var signs struct {
+		Version string         // Ollama's
+		Paths   map[string]any // of transformers serve
 	}
-	var api struct{ Paths map[string]any }
-	if err := c.page(ctx, "/openapi.json", &api); err != nil || api.Paths["/load_model"] != nil && served.Status != nil {
-		return "transformers", err
+	for _, name := range []string{"/api/version", "/openapi.json"} {
+		for range 3 { // a stray error gets more tries, but a gateway may fail on every page that it lacks
+			if c.page(ctx, name, &signs) == nil {
+				break
+			}
+		}
 	}
-	return "openai", nil
+	switch {
+	case signs.Paths["/load_model"] != nil && served.Status != nil:
+		return "transformers"
+	case signs.Version != "":
+		return "ollama"
+	}
+	return "openai"
 }
 
 // NewProfile spells out every sampling field, since a server fills those left out with

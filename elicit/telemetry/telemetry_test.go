@@ -61,7 +61,7 @@ vllm:prefix_cache_queries_total %[1]d
 		"NaN 2 0.1 0.9 NaN":   {"vllm:num_requests_waiting 2\nvllm:gpu_cache_usage_perc 0.1\nvllm:gpu_prefix_cache_hit_rate 0.9\n"},
 		"5 1 0.3 NaN NaN": {"sglang_num_running_reqs{tp_rank=\"0\"} 5\nsglang_num_running_reqs{tp_rank=\"1\"} 5\n" +
 			"sglang:num_queue_reqs 1\nsglang:token_usage 0.3\n"},
-		"LLAMA": {file(t, "llamacpp-before.txt"), file(t, "llamacpp-after.txt")}, // of a real server
+		"0 0 NaN NaN 2": {file(t, "llamacpp-before.txt"), file(t, "llamacpp-after.txt")}, // llama.cpp b9222, around a reply of 20 tokens
 	} {
 		if got := readings(t, pages...); got != want {
 			t.Errorf("got %s, want %s", got, want)
