@@ -18,8 +18,8 @@ var GlyphNames = []string{"braille", "block", "ascii"}
 // plain pairs each character that the workbench draws with its stand-in.
 var plain = func() map[rune]rune {
 	m := map[rune]rune{}
-	for pair := range strings.FieldsSeq(`─- │| ╭+ ╮+ ╰+ ╯+ ├+ ┤+ ┬+ ┴+ ┼+ └+ ┌+ ┐+ ┘+ ┊: ━= ┃# ▸> ›> ‹< …~ ·. •o ●O ◆* ▲^ ▼v ±~ ×x ²2 ←< →> ↑^ ↓v
-		█# ▓% ▒= ░: ▏| ▎| ▍| ▌# ▋# ▊# ▉# ▐# ▕| ▁_ ▂. ▃- ▄= ▅+ ▆* ▇# ▀" ■# ✓x Δd –- ≤< ≥>`) {
+	for pair := range strings.FieldsSeq(`─- │| ╭+ ╮+ ╰+ ╯+ ├+ ┤+ ┬+ ┴+ ┼+ └+ ┌+ ┐+ ┘+ ┊: ━= ╸- ╺- ╴- ╶- ╵| ╷| ┃# ▸> ›> ‹< …~ ·. •o ●O ◆* ▲^ ▼v ±~ ×x ²2 ←< →> ↑^ ↓v
+		█# ▓% ▒= ░: ▁_ ▂. ▃- ▄= ▅+ ▆* ▇# ▀" ✓x Δd –-`) {
 		runes := []rune(pair)
 		m[runes[0]] = runes[1]
 	}

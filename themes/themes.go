@@ -60,17 +60,17 @@ func colors(list string) (all []Color) {
 var (
 	Dark = Theme{Name: "dark", Accent: "111", Muted: "246", Border: "239", Selection: "237", Good: "114", Warning: "215", Bad: "203",
 		Trait: "68", Bias: "179", Idiosyncrasy: "204", ScaleUse: "96", Residual: "242", Human: "79",
-		Series: colors("111 215 114 176 80 210 186 147"), Sequential: colors("236 23 30 37 73 116 159"),
-		Diverging: colors("117 74 31 24 236 95 131 173 216")}
+		Series: colors("111 215 114 176 80 210 186 147"), Sequential: colors("236 23 30 37 73 116"),
+		Diverging: colors("117 74 31 24 236 236 236 95 131 173 216")}
 	Light = Theme{Name: "light", Accent: "25", Muted: "242", Border: "250", Selection: "254", Good: "28", Warning: "130", Bad: "160",
 		Trait: "67", Bias: "172", Idiosyncrasy: "161", ScaleUse: "175", Residual: "247", Human: "29",
 		Series: colors("26 166 28 127 30 124 100 61"), Sequential: colors("255 195 152 116 73 30 23"),
-		Diverging: colors("25 68 110 153 255 224 217 174 124")}
+		Diverging: colors("25 68 110 153 255 255 255 224 217 174 124")}
 	// ColorBlind follows Okabe and Ito's hues, with ramps that also run in lightness.
 	ColorBlind = Theme{Name: "colorblind", Accent: "117", Muted: "246", Border: "239", Selection: "237", Good: "74", Warning: "221", Bad: "208",
 		Trait: "32", Bias: "153", Idiosyncrasy: "208", ScaleUse: "222", Residual: "242", Human: "175",
 		Series: colors("74 214 36 227 175 166 32 250"), Sequential: colors("17 24 60 102 144 185 227"),
-		Diverging: colors("153 75 32 24 236 94 130 172 221")}
+		Diverging: colors("153 75 32 24 236 236 236 94 130 172 221")}
 	Sixteen = Theme{Name: "16", Accent: "6", Border: "8", Good: "2", Warning: "3", Bad: "1",
 		Trait: "4", Bias: "3", Idiosyncrasy: "1", ScaleUse: "5", Residual: "8", Human: "2", Series: colors("6 3 2 5 4 1")}
 	Mono = Theme{Name: "mono"}

@@ -48,7 +48,7 @@ func (w *workbench) coveragePage(at *focus) page {
 		chosen %= len(conditions)
 		condition := vary(w, when(len(conditions) > 1, "condition"), &chosen, conditions)
 		top, below := split(a, len(w.study.Models)+2, 4)
-		r, found := modelsByNorms(w, top.Pane("Words with a valid "+condition+" rating"), &view, at, chart.Heat{Format: completion, Range: chart.Range{High: 1}},
+		r, found := modelsByNorms(w, top.Pane("Words with a valid "+condition+" rating"), &view, at, chart.Heat{Format: completion, Range: chart.Range{High: 1}, Inverted: true},
 			where(result.Rows, func(r audited) bool { return r.Condition == condition }), func(r audited) focus { return focus{r.Norm, r.Model} }, func(r audited) float64 { return r.Coverage })
 		if found {
 			w.bindExcluded(r)
@@ -81,6 +81,9 @@ func (w *workbench) auditPage() page {
 			return
 		}
 		tally := func(title string, spare int, n func(audited) int) grid.Column[audited] {
+			if spare > 0 && !slices.ContainsFunc(result.Rows, func(r audited) bool { return n(r) > 0 }) {
+				spare = 5
+			}
 			column := grid.Number(title, counted, func(r audited) float64 { return float64(n(r)) }).Optional(spare)
 			column.Style = func(r audited) screen.Style {
 				if n(r) == 0 {
@@ -129,7 +132,7 @@ func (w *workbench) sourcesPage() page {
 			if !n.Declared() {
 				return n.ID + ": not declared, so not checked"
 			}
-			return n.ID + ": " + scaleOf(n, n.Min, n.Max)
+			return n.ID + ": " + scaleOf(n)
 		})...)
 		section("human norms", each(slices.Sorted(maps.Keys(s.Human)), func(id string) string {
 			return fmt.Sprintf("%s: %s, column %s of %s", id, plural(len(s.Human[id].Values), "word"), s.Human[id].Column, s.Human[id].File)

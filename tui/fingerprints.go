@@ -30,11 +30,11 @@ func (w *workbench) fingerprintColumns(name grid.Column[fingerprint], rows []fin
 	bias, spread := func(r fingerprint) float64 { return r.Bias }, func(r fingerprint) float64 { return r.BLUPSD }
 	biases, spreads := chart.Cover(rows, bias), chart.Cover(rows, spread)
 	return []grid.Column[fingerprint]{name,
-		grid.Chart("", 9, func(a screen.Area, r fingerprint) { chart.Signed(a, r.Bias, biases.Reach(), t.Bias) }).Optional(2), grid.Number("bias", signed, bias),
-		grid.Chart("", 6, func(a screen.Area, r fingerprint) { chart.Bar(a, r.BLUPSD, spreads.High, t.Idiosyncrasy) }).Optional(1), grid.Number("BLUP SD", decimal, spread),
+		grid.Number("bias", signed, bias), grid.Chart("", 9, func(a screen.Area, r fingerprint) { chart.Signed(a, r.Bias, biases.Reach(), t.Bias) }).Optional(2),
+		grid.Number("BLUP SD", decimal, spread), grid.Chart("", 6, func(a screen.Area, r fingerprint) { chart.Bar(a, r.BLUPSD, spreads.High, t.Idiosyncrasy) }).Optional(1),
 		{Title: "BLUPs", Width: histogramBins, Spare: 4, Draw: func(a screen.Area, r fingerprint) {
 			counts := histogram(r)
-			chart.Columns(a, counts, chart.Peak(counts), t.ScaleUse)
+			chart.Columns(a, counts, chart.Peak(counts)*4/3, t.Idiosyncrasy) // with headroom, so that the rows stay apart
 		}},
 		grid.Number("individuality", decimal, func(r fingerprint) float64 { return r.Individuality }).In(t.Idiosyncrasy).Optional(5),
 		grid.Number("noise", decimal, func(r fingerprint) float64 { return r.Noise }).Optional(5),
@@ -111,9 +111,7 @@ func (w *workbench) profilePage(at *focus) page {
 		w.norm = selected.Norm
 		w.bindWords(focus{selected.Norm, model})
 		w.offer("fingerprints", result.Table, "fingerprint")
-		if below.H >= 5 {
-			w.glanceAtWords(below, w.study.Norm(selected.Norm), model)
-		}
+		w.glanceAtWords(below, w.study.Norm(selected.Norm), model)
 	}
 }
 
@@ -149,9 +147,7 @@ func (w *workbench) fingerprintMapPage(at *focus) page {
 		w.offer("fingerprints", result.Table, "fingerprint")
 		if found {
 			w.bindWords(focus{selected.Norm, selected.Model})
-			if below.H >= 5 {
-				w.glanceAtWords(below, w.study.Norm(selected.Norm), selected.Model)
-			}
+			w.glanceAtWords(below, w.study.Norm(selected.Norm), selected.Model)
 		}
 	}
 }

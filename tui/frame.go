@@ -9,6 +9,7 @@ import (
 
 	"github.com/muesli/termenv"
 
+	"idio/data/analysis"
 	"idio/themes"
 	"idio/tui/keys"
 	"idio/tui/screen"
@@ -79,13 +80,16 @@ func (w *workbench) drawHeader(a screen.Area) {
 	}
 	a, _ = a.Beside(a.Right(0, badges...))
 	var labels []string
-	x := a.Text(1, 0, screen.Strong(t.Idiosyncrasy), "idio") + 1
-	for _, letters := range []int{12, 8, 5, 3, 0} {
+	x := 0
+	if w.width >= 100 {
+		x = a.Text(1, 0, screen.Strong(t.Idiosyncrasy), "idio") + 1
+	}
+	for _, letters := range []int{12, 6, 3, 0} {
 		labels = labels[:0]
 		for i, tab := range w.tabs {
 			title := tab.title
-			if tab != w.tab && len(title) > letters {
-				title = strings.TrimSuffix(title[:letters], "pr")
+			if tab != w.tab && len(title) > letters+2 {
+				title = title[:letters]
 			}
 			labels = append(labels, " "+strings.TrimSpace(strconv.Itoa(i+1)+" "+title)+" ")
 		}
@@ -111,7 +115,7 @@ func (w *workbench) drawHeader(a screen.Area) {
 func (w *workbench) drawTrail(a screen.Area) {
 	t, current := w.tab, screen.Strong(w.theme().Accent)
 	if n := len(w.notes); n > 0 {
-		a, _ = a.Beside(a.Right(0, ink(w.theme().Warning, " ! "+plural(n, "note")+" ")))
+		a, _ = a.Beside(a.Right(0, ink(w.theme().Warning, " ! "), w.muted(plural(n, "note")+" ")))
 	}
 	if len(t.drilled) > 0 {
 		trail := []screen.Span{w.muted(t.title)}
@@ -125,19 +129,30 @@ func (w *workbench) drawTrail(a screen.Area) {
 		a.Line(1, 0, trail...)
 		return
 	}
+	if len(t.views) == 1 && w.study != nil { // which leaves the line to the norms
+		at := slices.Index(w.study.Norms, w.study.Norm(w.norm))
+		w.drawChoices(a, each(w.study.Norms, func(n *analysis.Norm) string { return n.Name }), at, func(i int) { w.shared.norm = w.study.Norms[i].ID })
+		return
+	}
+	w.drawChoices(a, each(t.views, func(v view) string { return v.title }), t.current, t.turnTo)
+}
+
+// drawChoices draws a line of titles, from as far back as leaves room for the chosen one and the next.
+func (w *workbench) drawChoices(a screen.Area, titles []string, chosen int, choose func(int)) {
 	first := 0
-	for width, i := 1, t.current; i >= 0 && first == 0; i-- {
-		if width += len(t.views[i].title) + 2; width > a.W {
-			first = min(i+1, t.current)
+	for width, i := 1, min(chosen+1, len(titles)-1); i >= 0 && first == 0; i-- {
+		if width += screen.Width(titles[i]) + 2; width > a.W {
+			first = max(min(i+1, chosen), 0)
 		}
 	}
-	for x, i := 0, first; i < len(t.views); i++ {
-		label, from := w.muted(" "+t.views[i].title+" "), x
-		if i == t.current {
-			label = screen.Span{Text: "[" + t.views[i].title + "]", Style: current}
+	x := a.Line(0, 0, w.muted(when(first > 0, "‹")))
+	for i := first; i < len(titles); i++ {
+		label, from := w.muted(" "+titles[i]+" "), x
+		if i == chosen {
+			label = screen.Span{Text: "[" + titles[i] + "]", Style: screen.Strong(w.theme().Accent)}
 		}
 		x = a.Line(x, 0, label)
-		w.onClick(a.Sub(from, 0, x-from, 1), func() { t.turnTo(i) })
+		w.onClick(a.Sub(from, 0, x-from, 1), func() { choose(i) })
 	}
 }
 

@@ -60,7 +60,11 @@ func (w *workbench) alignmentMapPage(at *focus) page {
 		r, _ := modelsByNorms(w, top.Pane(m.title), &view, at, chart.Heat{Format: m.format}, result.Rows, func(r alignment) focus { return focus{r.Norm, r.Model} }, m.value)
 		w.on(keys.Open, "scatter", func() { w.drill("scatter", w.scatterPage(&focus{r.Norm, r.Model})) })
 		w.offer("align", result.Table, "align")
-		if below.H >= 10 {
+		if below.H < 10 {
+			below, _ = below.Over(3)
+			below.Pane(r.Model+" on "+w.normName(r.Norm)).Line(0, 0, screen.Plain(fmt.Sprintf("r = %s (95%%: %s to %s) over %s; at T=0, %s",
+				precise(r.R), precise(r.Low), precise(r.High), plural(r.Words, "word"), precise(r.Deterministic))))
+		} else {
 			if agreement, ok := w.agreement(below, w.study.Norm(r.Norm), r.Model); ok {
 				left, right := below.Beside(below.W / 2)
 				w.drawScatter(left, w.study.Norm(r.Norm), r.Model, agreement)
@@ -169,7 +173,7 @@ func (w *workbench) scatterPage(at *focus) page {
 }
 
 func (w *workbench) drawScatter(a screen.Area, n *analysis.Norm, model string, g analysis.Agreement) chart.Plot {
-	p, t := a.Pane(fmt.Sprintf("%s: r = %s (%s–%s)", n.Name, decimal(g.R.Value), decimal(g.R.Low), decimal(g.R.High))), w.theme()
+	p, t := a.Pane(fmt.Sprintf("%s: r = %s (%s to %s)", n.Name, decimal(g.R.Value), decimal(g.R.Low), decimal(g.R.High))), w.theme()
 	plot := chart.NewPlot(p.Area, chart.Axis{Range: chart.Span(g.Human), Title: "humans"}, chart.Axis{Range: chart.Span(g.Mean), Title: model + when(n.Reflected, ", reflected")})
 	most := plot.Density(g.Human, g.Mean, t.Trait)
 	plot.Straight(g.Intercept, g.Slope, screen.Strong(t.Human))

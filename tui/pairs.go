@@ -35,15 +35,15 @@ func (w *workbench) comparePage(at *focus, other string) page {
 			return
 		}
 		top, below := split(a, len(result.Rows), 7)
-		p := top.Pane("A " + first + "  beside  B " + second)
+		p := top.Pane(first + " (A) beside " + second + " (B)")
 		p.Remark("distance: variance of A less B, net of offsets and noise, over the norm's")
 		biasA, biasB, distance := func(r row) float64 { return r.Bias }, func(r row) float64 { return r.OtherBias }, func(r row) float64 { return r.Distance }
 		reach, far := max(chart.Cover(result.Rows, biasA).Reach(), chart.Cover(result.Rows, biasB).Reach()), chart.Cover(result.Rows, distance).High
 		selected := listOf(w, p, &cursor, &at.norm, func(r row) string { return r.Norm }, result.Rows, grid.Text("norm", func(r row) string { return w.normName(r.Norm) }),
-			grid.Chart("", 7, func(a screen.Area, r row) { chart.Signed(a, r.Bias, reach, t.Bias) }).Optional(1), grid.Number("bias A", signed, biasA),
-			grid.Chart("", 7, func(a screen.Area, r row) { chart.Signed(a, r.OtherBias, reach, t.Bias) }).Optional(1), grid.Number("bias B", signed, biasB),
+			grid.Number("bias A", signed, biasA), grid.Chart("", 7, func(a screen.Area, r row) { chart.Signed(a, r.Bias, reach, t.Bias) }).Optional(1),
+			grid.Number("bias B", signed, biasB), grid.Chart("", 7, func(a screen.Area, r row) { chart.Signed(a, r.OtherBias, reach, t.Bias) }).Optional(1),
 			grid.Number("r", decimal, func(r row) float64 { return r.R }),
-			grid.Chart("", 7, func(a screen.Area, r row) { chart.Bar(a, r.Distance, far, t.Idiosyncrasy) }).Optional(2), grid.Number("distance", decimal, distance))
+			grid.Number("distance", decimal, distance), grid.Chart("", 5, func(a screen.Area, r row) { chart.Bar(a, r.Distance, far, t.Idiosyncrasy) }).Optional(2))
 		w.norm = selected.Norm
 		w.offer("compare-"+first+"-"+second, result.Table)
 		w.on(keys.Open, "differences", func() { w.drill("differences", w.differencesPage(&focus{selected.Norm, first}, second)) })
@@ -56,7 +56,7 @@ func (w *workbench) comparePage(at *focus, other string) page {
 }
 
 func (w *workbench) differences(a screen.Area, n *analysis.Norm, first, second string) (screen.Pane, analysis.Result[analysis.DifferenceRow], bool) {
-	p := a.Pane(n.Name + ": where A " + first + " and B " + second + " differ most")
+	p := a.Pane(n.Name + ": where " + first + " (A) and " + second + " (B) differ most")
 	result, ok := rowsOf(w, p.Area, askNorm(w, n, "differences", func(ctx context.Context, s *analysis.Study) (analysis.Result[analysis.DifferenceRow], error) {
 		return analysis.Differences(ctx, s, first, second)
 	}, first, second), "They have no word in common on this norm.")
@@ -103,6 +103,10 @@ func (w *workbench) specificityPage(at *focus) page {
 		}
 		ratio := func(r row) float64 { return r.Ratio }
 		p, scale := top.Pane("Specificity of "+basisNames[basis]), chart.Cover(result.Rows, ratio).With(1)
+		if known := analysis.Known(result.Rows, ratio); len(known) > 0 { // one ratio over an R² near 0 mustn't flatten the others
+			slices.Sort(known)
+			scale.High = max(min(scale.High, 3*known[len(known)/2]), 1)
+		}
 		p.Remark("│ marks 1; ratio: the mean over n norms of own R² over others' R²")
 		selected := listOf(w, p, &cursor, &at.model, func(r row) string { return r.Model }, result.Rows, grid.Text("model", func(r row) string { return r.Model }),
 			grid.Chart("", 10, func(a screen.Area, r row) {

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"idio/data"
@@ -33,7 +34,11 @@ func (w *workbench) repliesPage(q data.Query, title string) page {
 		if !ok {
 			return
 		}
+		hasText := slices.ContainsFunc(result.Rows, func(r row) bool { return r.Reply != "" })
 		top, below := split(a, len(result.Rows), 5)
+		if !hasText {
+			below, _ = below.Over(3)
+		}
 		p := top.Pane(title)
 		outcome := grid.Text("outcome", func(r row) string { return r.Outcome + when(r.Retry, " (retry)") })
 		outcome.Style = func(r row) screen.Style {
@@ -52,14 +57,13 @@ func (w *workbench) repliesPage(q data.Query, title string) page {
 		if slices.ContainsFunc(result.Rows, func(r row) bool { return r.Question != q.Norm }) {
 			columns = append(columns, grid.Text("question", func(r row) string { return r.Question }).Optional(2))
 		}
-		hasText := slices.ContainsFunc(result.Rows, func(r row) bool { return r.Reply != "" })
 		if hasText {
 			columns = append(columns, replyColumn(func(r row) string { return r.Reply }))
 		}
 		selected := list(w, p, &cursor, result.Rows, columns...)
-		p.Remark(when(len(result.Rows) >= q.Limit, "the first ") + plural(len(result.Rows), "row") + when(!hasText, "; the source has no reply text"))
+		p.Remark(when(len(result.Rows) >= q.Limit, "the first ") + plural(len(result.Rows), "row"))
 		w.offer("replies-"+q.Norm+"-"+q.Model+when(q.Word != "", "-"+q.Word), result.Table)
-		w.drawReply(below, when(selected.File != "", fmt.Sprintf("Row %d of %s", selected.Row, selected.File)), selected.Reply)
+		w.drawReply(below, fmt.Sprintf("Row %d of %s", selected.Row, filepath.Base(selected.File)), selected.Reply)
 	}
 }
 
@@ -75,8 +79,6 @@ func (w *workbench) drawReply(a screen.Area, title, reply string) {
 			w.showText("Reply", 120, func(width int) [][]screen.Span { return screen.Wrap(width, text...) }, nil)
 		})
 	}
-	if title+reply != "" {
-		p := a.Pane(title)
-		p.Prose(screen.Plain(reply[:min(len(reply), 4*p.W*p.H)]))
-	}
+	p := a.Pane(title)
+	p.Prose(screen.Plain(reply[:min(len(reply), 4*p.W*p.H)]), w.muted(when(reply == "", "There is no reply text.")))
 }

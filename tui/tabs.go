@@ -29,7 +29,7 @@ type tab struct {
 
 // makeTabs lays out the whole workbench.
 func (w *workbench) makeTabs() {
-	at := &focus{}
+	at := &w.shared
 	w.tabs = []*tab{
 		{title: "Monitor", views: w.monitorViews(at)},
 		{title: "Variance", views: []view{

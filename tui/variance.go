@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"idio/core"
 	"idio/data/analysis"
@@ -120,12 +121,12 @@ func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analy
 		var right screen.Area
 		a, right = a.Beside(a.W * 2 / 5)
 		p := right.Pane("Models on " + n.Name + ", most individual first")
-		if result, ok := rowsOf(w, p.Area, askRows(w, n, "fingerprints", analysis.Fingerprints), "No model has a valid rating."); ok {
+		if result, ok := rowsOf(w, p.Area, askRows(w, n, "fingerprints", analysis.Fingerprints), noRatings); ok {
 			columns := w.modelColumns(n, result.Rows)
 			glance(p, grid.Sorted(result.Rows, columns, &grid.Cursor{Sort: "individuality"}), columns...)
 		}
 	}
-	p := a.Pane(n.Name + when(n.Low != "", ": "+scaleOf(n, n.Min, n.Max)))
+	p := a.Pane(n.Name + when(n.Low != "", ": "+scaleOf(n)))
 	rest := p.Prose(w.sentence(r, split)...)
 	if math.IsNaN(r.IdiosyncrasyLow) {
 		return
@@ -154,9 +155,15 @@ func (w *workbench) drawEnds(a screen.Area, low, high string) {
 	left.Line(0, 0, w.muted(low))
 }
 
-func scaleOf(n *analysis.Norm, low, high float64) string {
-	return rating(low) + when(n.Low != "", " "+n.Low) + " … " + rating(high) + when(n.High != "", " "+n.High)
+// pole labels an end of a scale.
+func pole(v float64, meaning string) string {
+	if strings.Contains(meaning, rating(v)) {
+		return meaning
+	}
+	return strings.TrimSpace(rating(v) + " " + meaning)
 }
+
+func scaleOf(n *analysis.Norm) string { return pole(n.Min, n.Low) + " … " + pole(n.Max, n.High) }
 
 // sentence says in plain words what a norm shows.
 func (w *workbench) sentence(r analysis.VarianceRow, split *analysis.SplitRow) []screen.Span {
@@ -202,7 +209,7 @@ func (w *workbench) dimensionsPage() page {
 			return
 		}
 		p = below.Pane(selected.Dimension + ", per model")
-		if bars, ok := rowsOf(w, p.Area, askEach(w, "bars", analysis.VarianceByModel), "No model has a valid rating."); ok {
+		if bars, ok := rowsOf(w, p.Area, askEach(w, "bars", analysis.VarianceByModel), noRatings); ok {
 			glance(p, where(analysis.ModelsByDimension(bars).Rows, func(r analysis.ModelVarianceRow) bool { return r.Dimension == selected.Dimension }), w.barColumns()...)
 		}
 	}
@@ -219,14 +226,16 @@ func (w *workbench) perModelPage(at *focus) page {
 	var cursor grid.Cursor
 	return func(a screen.Area) {
 		n := w.chooseNorm(at, true)
-		p := a.Pane(n.Name + ": each model's own bias and BLUP variance, beside the shared parts")
-		result, ok := rowsOf(w, p.Area, askRows(w, n, "bars", analysis.VarianceByModel), "No model has a valid rating.")
+		top, below := split(a, len(n.Fitted.Models), 0)
+		p := top.Pane(n.Name + ": with each model's own bias and BLUP variance")
+		result, ok := rowsOf(w, p.Area, askRows(w, n, "bars", analysis.VarianceByModel), noRatings)
 		if !ok {
 			return
 		}
 		p.Foot(chart.Legend(a, w.parts(analysis.Shares{}, nil))...)
 		selected := listOf(w, p, &cursor, &at.model, func(r analysis.ModelVarianceRow) string { return r.Model }, result.Rows, w.barColumns()...)
 		w.bindWords(focus{n.ID, selected.Model})
+		w.glanceAtWords(below, n, selected.Model)
 		w.offer("variance-"+n.ID, result.Table, "fit", "--by", "model", "--norms", listed(n.ID))
 	}
 }

@@ -251,7 +251,7 @@ func (v *wordsView) columns(list ranking) []grid.Column[analysis.WordRow] {
 
 // glanceAtWords shows the words on which a model departs most on a norm.
 func (w *workbench) glanceAtWords(a screen.Area, n *analysis.Norm, model string) {
-	if a.Empty() {
+	if a.H < 3 {
 		return
 	}
 	p := a.Pane(n.Name + ": where " + model + " departs most")
@@ -259,7 +259,13 @@ func (w *workbench) glanceAtWords(a screen.Area, n *analysis.Norm, model string)
 		list, err := analysis.Words(ctx, s, analysis.WordQuery{Model: model, Top: 100})
 		return ranking{list, s}, err
 	}, model))
-	if ok {
+	if ok && p.H < 4 {
+		var spans []screen.Span
+		for r := range list.All() {
+			spans = append(spans, screen.Plain(r.Word+" "), ink(w.theme().Idiosyncrasy, signed(r.BLUP)+"  "))
+		}
+		p.Prose(spans...)
+	} else if ok {
 		v := wordsView{workbench: w, model: model}
 		glance(p, slices.Collect(list.All())[:min(list.Len(), max(p.H-1, 0))], v.columns(list)...)
 	}

@@ -28,9 +28,10 @@ type workbench struct {
 	session
 	live
 
-	tabs  []*tab
-	tab   *tab
-	modal func(body, footer screen.Area) // a dialogue over the view
+	tabs   []*tab
+	tab    *tab
+	shared focus
+	modal  func(body, footer screen.Area) // a dialogue over the view
 
 	screen        *screen.Screen
 	themes        []themes.Theme

@@ -65,46 +65,40 @@ func (r Range) Cell(v float64, n int) int {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-// Bar draws a value from 0 to full along the area's first line, to an eighth of a cell.
+// Bar draws a value from 0 to full along the area's first line, to half a cell. An arrow ends
+// one that is longer.
 func Bar(a screen.Area, v, full float64, colour themes.Color) {
-	p, ok := Range{0, full}.place(v)
-	if !ok {
-		return
+	stroke(a, 0, 1, a.W, v, full, colour)
+	if v > full {
+		a.Set(a.W-1, 0, '›', screen.Strong(colour))
 	}
-	whole, part := math.Modf(p * float64(a.W))
-	a.Sub(0, 0, int(whole), 1).Fill('█', screen.Ink(colour))
-	if r := runes.LeftBlockElementFromFloat64(part); r != runes.Null {
-		a.Set(int(whole), 0, r, screen.Ink(colour))
+}
+
+// stroke draws a length from a cell, to the right (step 1) or to the left (-1).
+func stroke(a screen.Area, from, step, room int, v, full float64, colour themes.Color) {
+	halves := Range{0, full}.Cell(v, 2*room+1)
+	for i := range halves / 2 {
+		a.Set(from+step*i, 0, '━', screen.Ink(colour))
+	}
+	if halves%2 == 1 {
+		a.Set(from+step*(halves/2), 0, []rune("╺ ╸")[step+1], screen.Ink(colour))
 	}
 }
 
 // Gauge is a Bar of a fraction on a track.
 func Gauge(a screen.Area, fraction float64, colour themes.Color) {
 	a.Row(0).Fill('─', screen.Ink(a.Theme().Border))
-	if p, ok := (Range{0, 1}).place(fraction); ok {
-		a.Sub(0, 0, int(p*float64(a.W)), 1).Fill('━', screen.Ink(colour))
-	}
+	Bar(a, fraction, 1, colour)
 }
 
-// Signed draws a value to the left or right of a zero line, to half a cell on either side.
+// Signed draws a value to the left or right of a zero line.
 func Signed(a screen.Area, v, limit float64, colour themes.Color) {
-	half := (a.W - 1) / 2
-	a.Set(half, 0, '│', screen.Ink(a.Theme().Border))
-	p, _ := Range{0, limit}.place(math.Abs(v))
-	if !finite(v) || !finite(p) {
-		return
-	}
-	step, tip := 1, '▌'
+	half, step := (a.W-1)/2, 1
 	if v < 0 {
-		step, tip = -1, '▐'
+		step = -1
 	}
-	halves := int(math.Round(p * float64(2*half)))
-	for i := 1; i <= halves/2; i++ {
-		a.Set(half+step*i, 0, '█', screen.Ink(colour))
-	}
-	if halves%2 == 1 {
-		a.Set(half+step*(halves/2+1), 0, tip, screen.Ink(colour))
-	}
+	a.Set(half, 0, '│', screen.Ink(a.Theme().Border))
+	stroke(a, half+step, step, half, math.Abs(v), limit, colour)
 }
 
 // Whisker draws a value with an interval, and a line at the value of the guide.

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"strconv"
+	"strings"
 
 	"idio/themes"
 	"idio/tui/screen"
@@ -14,20 +15,25 @@ type Heat struct {
 	Square bool
 	// OneSided says that values below 0 are only chance, and look as 0 does.
 	OneSided bool
+	// Inverted makes low values stand out, where high ones are the rule.
+	Inverted bool
 	Value    func(row, column int) float64
 	Format   func(float64) string
 	Range
 }
 
-// Fitted returns the map with the range of its values, even about 0 if any is negative.
+// Fitted returns the map with a range that holds its values, even about 0 if any is negative.
 func (h Heat) Fitted() Heat {
+	if h.Range == (Range{}) {
+		h.Range = Span(nil)
+	}
 	for i := range h.Rows {
 		for j := range h.Columns {
 			h.Range = h.With(h.Value(i, j))
 		}
 	}
 	if h.OneSided {
-		h.Low = 0
+		h.Low = max(h.Low, 0)
 	} else if h.Low < 0 {
 		h.Range = Around(h.Reach())
 	}
@@ -37,6 +43,9 @@ func (h Heat) Fitted() Heat {
 // tile is how a value looks: a background, or without a ramp a shade.
 func (h Heat) tile(t *themes.Theme, v float64) (rune, screen.Style) {
 	ramp := t.Sequential
+	if h.Inverted {
+		v = h.Low + h.High - v
+	}
 	if h.Low < 0 {
 		ramp = t.Diverging
 	}
@@ -94,13 +103,13 @@ func (h Heat) Draw(p screen.Pane, view *Window, row, column int, visit func(a sc
 	for _, name := range headings {
 		longest = max(longest, screen.Width(name)+1)
 	}
-	labels = min(labels, max(p.W/4, p.W-6*len(headings)))
+	labels = min(labels, max(p.W/4, p.W-4*len(headings)))
 	width := min(max((p.W-labels)/len(headings), 4), 14)
 	if h.Square {
 		width = min(max((p.W-labels)/len(headings), 2), 8)
 	}
 	// Headings wider than their columns take turns on several lines.
-	tiers := min((longest+width-1)/width, 3, max(p.H/4, 1))
+	tiers := min((longest+width-1)/width, 3, max(p.H-len(names), p.H/5, 1))
 	across, down := max((p.W-labels)/width, 1), max(p.H-tiers, 1)
 	view.Top, view.Left = Scroll(view.Top, row, down, len(names)), Scroll(view.Left, column, across, len(headings))
 	view.Heading = tiers
@@ -148,11 +157,9 @@ func (h Heat) drawCell(a screen.Area, v float64, selected bool) {
 	if !finite(v) {
 		text = "·"
 	}
-	if len(text) >= a.W { // a leading zero says nothing
-		if text[0] == '0' && len(text) > 1 && text[1] == '.' {
-			text = text[1:]
-		} else if len(text) > 2 && text[1:3] == "0." {
-			text = text[:1] + text[2:]
+	for _, short := range [][2]string{{"%", ""}, {"+", ""}, {"-0.", "-."}, {"0.", "."}} {
+		if (len(text) >= a.W || a.W <= 4 && len(short[0]) == 1) && (strings.HasPrefix(text, short[0]) || short[0] == "%") {
+			text = strings.Replace(text, short[0], short[1], 1)
 		}
 	}
 	if selected {

@@ -72,8 +72,7 @@ func NewPlot(a screen.Area, x, y Axis) Plot {
 		margin = max(margin, screen.Width(y.label(v)))
 	}
 	p, line := Plot{a.Sub(margin+1, 1, a.W, height), x.Range, y.Range}, screen.Ink(a.Theme().Border)
-	end := a.Text(0, 0, a.Muted(), "↑ "+y.Title)
-	a.Sub(end+2, 0, a.W, 1).Right(0, screen.Span{Text: x.Title + " →", Style: a.Muted()})
+	a.Text(0, 0, a.Muted(), "↑ "+y.Title)
 	a.Sub(margin, 1, 1, height).Fill('│', line)
 	a.Sub(margin, height+1, a.W, 1).Fill('─', line)
 	a.Set(margin, height+1, '└', line)
@@ -90,6 +89,7 @@ func NewPlot(a screen.Area, x, y Axis) Plot {
 			free = a.Text(from, height+2, a.Muted(), label) + 1
 		}
 	}
+	a.Sub(margin+2, height+1, a.W, 1).Right(0, screen.Span{Text: " " + x.Title + " →", Style: a.Muted()})
 	return p
 }
 
@@ -210,4 +210,4 @@ func (p Plot) Density(xs, ys []float64, colour themes.Color) (most int) {
 }
 
 // DensityMarks are Density's marks, from one point to the most.
-const DensityMarks = "·•●█"
+const DensityMarks = "·•●"
