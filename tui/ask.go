@@ -115,3 +115,12 @@ func each[T, F any](rows []T, field func(T) F) []F {
 	}
 	return fields
 }
+
+// indices returns the numbers from 0 up to n, as the rows of a table that is kept by columns.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -8,6 +8,7 @@ import (
 
 	"idio/core"
 	"idio/data/analysis"
+	"idio/themes"
 	"idio/tui/chart"
 	"idio/tui/grid"
 	"idio/tui/keys"
@@ -40,7 +41,6 @@ func (w *workbench) curvesPage(at *focus) page {
 
 // drawCurves draws every model's mean rating against consensus, with one model picked out, or none.
 func (w *workbench) drawCurves(a screen.Area, n *analysis.Norm, chosen string) (analysis.Result[analysis.CurveRow], bool) {
-	type row = analysis.CurveRow
 	result, ok := rowsOf(w, a, askRows(w, n, "curves", analysis.Curves), "There are no curves: the norm has too few words, models or repetitions.")
 	if !ok {
 		return result, false
@@ -56,21 +56,19 @@ func (w *workbench) drawCurves(a screen.Area, n *analysis.Norm, chosen string) (
 		legend.Line(0, 0, slices.Concat(chart.Key(a, '●', t.Idiosyncrasy, chosen), chart.Key(a, '─', t.Residual, "others"), chart.Key(a, '─', t.Trait, "consensus"))...)
 	}
 	plot := chart.NewPlot(a, chart.Axis{Range: scale, Title: "consensus"}, chart.Axis{Range: scale, Title: "each model's mean rating"})
-	draw := func(model string, style screen.Style) []row {
-		points := where(result.Rows, func(r row) bool { return r.Model == model })
-		plot.Line(each(points, func(r row) float64 { return r.Consensus }), each(points, func(r row) float64 { return r.Rating }), style)
-		return points
-	}
-	for _, model := range n.Fitted.Models[:min(len(n.Fitted.Models), 40)] {
-		if chosen == "" {
-			draw(model, screen.Ink(t.ScaleUse))
-		} else {
-			draw(model, screen.Style{FG: t.Residual, Faint: t.Residual == ""})
+	var xs, ys [2][]float64 // of the others, and of the chosen
+	for i, r := range result.Rows {
+		own := map[bool]int{true: 1}[r.Model == chosen]
+		if i > 0 && r.Model != result.Rows[i-1].Model {
+			xs[own], ys[own] = append(xs[own], nan), append(ys[own], nan)
 		}
+		xs[own], ys[own] = append(xs[own], r.Consensus), append(ys[own], r.Rating)
 	}
+	plot.Line(xs[0], ys[0], screen.Style{FG: map[bool]themes.Color{true: t.ScaleUse, false: t.Residual}[chosen == ""], Faint: t.Residual == ""})
 	plot.Straight(0, 1, screen.Ink(t.Trait))
-	for _, r := range draw(chosen, screen.Strong(t.Idiosyncrasy)) {
-		plot.Mark(r.Consensus, r.Rating, '●', screen.Ink(t.Idiosyncrasy))
+	plot.Line(xs[1], ys[1], screen.Strong(t.Idiosyncrasy))
+	for i, x := range xs[1] {
+		plot.Mark(x, ys[1][i], '●', screen.Ink(t.Idiosyncrasy))
 	}
 	return result, true
 }
@@ -140,7 +138,7 @@ func (w *workbench) influencePage(at *focus) page {
 		if !ok {
 			return
 		}
-		top, below := split(a, len(result.Rows), 7)
+		top, below := stack(a, len(result.Rows), 7)
 		p := top.Pane(n.Name + ": refitted with one model left out")
 		p.Foot(chart.Legend(a, w.parts(analysis.Shares{}, nil))...)
 		selected := listOf(w, p, &cursor, &at.model, func(r row) string { return r.LeftOut }, result.Rows,

@@ -41,13 +41,11 @@ func (w *workbench) coveragePage(at *focus) page {
 		if !ok {
 			return
 		}
-		conditions := each(result.Rows, func(r audited) string { return r.Condition })
-		slices.Sort(conditions)
-		conditions = slices.Compact(conditions)
+		conditions := distinct(each(result.Rows, func(r audited) string { return r.Condition }))
 		slices.Reverse(conditions)
 		chosen %= len(conditions)
 		condition := vary(w, when(len(conditions) > 1, "condition"), &chosen, conditions)
-		top, below := split(a, len(w.study.Models)+2, 4)
+		top, below := stack(a, len(w.study.Models)+2, 4)
 		r, found := modelsByNorms(w, top.Pane("Words with a valid "+condition+" rating"), &view, at, chart.Heat{Format: completion, Range: chart.Range{High: 1}, Inverted: true},
 			where(result.Rows, func(r audited) bool { return r.Condition == condition }), func(r audited) focus { return focus{r.Norm, r.Model} }, func(r audited) float64 { return r.Coverage })
 		if found {
@@ -64,7 +62,7 @@ func (w *workbench) drawAccount(a screen.Area, r audited) {
 		plural(r.Rows, "row"), count(r.Unparsed), count(r.Refused), count(r.OutOfScale), count(r.Duplicate), count(r.Surplus), count(r.Retried))))
 	words := []int{r.Reps0, r.Reps1, r.Reps2, r.Reps3, r.Reps4, r.Reps5, r.RepsMore}
 	if _, rest = rest.Over(1); rest.H > len(words) {
-		glance(p.With(rest), []int{0, 1, 2, 3, 4, 5, 6}, grid.Text("valid ratings", func(i int) string { return count(i) + when(i == 6, " or more") }),
+		glance(p.With(rest), indices(len(words)), grid.Text("valid ratings", func(i int) string { return count(i) + when(i == 6, " or more") }),
 			grid.Number("words", counted, func(i int) float64 { return float64(words[i]) }),
 			grid.Chart("", 8, func(a screen.Area, i int) {
 				chart.Bar(a, float64(words[i]), float64(slices.Max(words)), w.theme().Trait)
@@ -94,7 +92,7 @@ func (w *workbench) auditPage() page {
 			return column
 		}
 		total := w.study.Tally()
-		top, below := split(a, len(result.Rows), 4)
+		top, below := stack(a, len(result.Rows), 4)
 		p := top.Pane(fmt.Sprintf("%s of %s are left out", count(total.Total()-total.Rows[data.Valid]), plural(total.Total(), "row")))
 		selected := list(w, p, &cursor, result.Rows, grid.Text("model", func(r audited) string { return r.Model }), grid.Text("norm", func(r audited) string { return w.normName(r.Norm) }),
 			grid.Text("condition", func(r audited) string { return r.Condition }).Optional(1), tally("rows", 0, func(r audited) int { return r.Rows }),

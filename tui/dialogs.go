@@ -124,13 +124,10 @@ func (w *workbench) confirm(question string, yes func()) {
 
 // choose shows names to choose from, which typing narrows. It returns the selected one's index, or -1.
 func (w *workbench) choose(body screen.Area, title string, names []string, f *field, c *grid.Cursor, mark func(int) string) int {
-	var matching []int
-	width := 30
-	for i, name := range names {
-		if width = max(width, screen.Width(name)+8); strings.Contains(strings.ToLower(name), strings.ToLower(f.Value())) {
-			matching = append(matching, i)
-		}
-	}
+	place := func(i int) int { return strings.Index(strings.ToLower(names[i]), strings.ToLower(f.Value())) }
+	matching := where(indices(len(names)), func(i int) bool { return place(i) >= 0 })
+	slices.SortStableFunc(matching, func(a, b int) int { return min(place(a), 1) - min(place(b), 1) }) // those that start so come first
+	width := max(slices.Max(each(names, screen.Width))+8, 30)
 	p := w.window(body, title, width, len(names)+1)
 	grid.Draw(p, c, len(matching), func(i int) int { return matching[i] }, []grid.Column[int]{grid.Text("", func(i int) string { return mark(i) + names[i] })})
 	w.bindMoves(c.Row, len(matching), p.H-1, func(i int) { c.Row = i })

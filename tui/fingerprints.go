@@ -69,7 +69,7 @@ func (w *workbench) modelsPage(at *focus) page {
 		if !ok {
 			return
 		}
-		top, below := split(a, len(result.Rows), 8)
+		top, below := stack(a, len(result.Rows), 8)
 		p := top.Pane("Models on " + n.Name)
 		p.Remark("individuality: a model's own idiosyncrasy variance, net of its noise")
 		model := listOf(w, p, &cursor, &at.model, func(r fingerprint) string { return r.Model }, result.Rows, w.modelColumns(n, result.Rows)...).Model
@@ -102,7 +102,7 @@ func (w *workbench) profilePage(at *focus) page {
 				grid.Text("", func(r analysis.ModelRow) string { return r.Model }), grid.Number("individ.", percent, func(r analysis.ModelRow) float64 { return r.Individuality })})
 		}
 		rows := where(result.Rows, func(r fingerprint) bool { return r.Model == model })
-		top, below := split(a, len(rows), 4)
+		top, below := stack(a, len(rows), 4)
 		p := top.Pane(model + " (" + count(place+1) + " of " + count(len(models)) + "): bias and spread of BLUPs, in scale points")
 		s := summaries[place]
 		p.Remark("over all norms: individuality " + percent(s.Individuality) + ", noise " + percent(s.Noise) + ", reliability " + decimal(s.Reliability))
@@ -142,7 +142,7 @@ func (w *workbench) fingerprintMapPage(at *focus) page {
 			return
 		}
 		m := vary(w, "measure", &chosen, fingerprintMeasures)
-		top, below := split(a, len(w.study.Models)+2, 0)
+		top, below := stack(a, len(w.study.Models)+2, 0)
 		selected, found := modelsByNorms(w, top.Pane(m.title), &view, at, chart.Heat{Format: m.format}, result.Rows, func(r fingerprint) focus { return focus{r.Norm, r.Model} }, m.value)
 		w.offer("fingerprints", result.Table, "fingerprint")
 		if found {
@@ -162,7 +162,7 @@ func (w *workbench) stylePage(at *focus) page {
 			return
 		}
 		result, t := analysis.ByModel(all), w.theme()
-		top, below := split(a, len(result.Rows), 0)
+		top, below := stack(a, len(result.Rows), 0)
 		p := top.Pane("Individuality, noise and response style: means over the norms")
 		p.Remark("ends, middle: answers there; same: cells whose repetitions are identical")
 		individuality, noise := func(r row) float64 { return r.Individuality }, func(r row) float64 { return r.Noise }

@@ -16,13 +16,13 @@ func (w *workbench) serversPage(at *focus) watching {
 	type row = monitor.Model
 	var cursor grid.Cursor
 	return func(a screen.Area, s *monitor.Snapshot) {
-		top, below := split(a, len(s.Models), a.H/2)
+		top, below := stack(a, len(s.Models), a.H/2)
 		p := top.Pane("Latency and load, over the last 30 seconds")
 		p.Remark("n/a: the server or nvidia-smi doesn't tell")
 		listOf(w, p, &cursor, &at.model, func(m row) string { return m.Name }, s.Models, w.modelColumn(s),
 			grid.Number("tokens/s", rate, func(m row) float64 { return m.TokensPerS }), grid.Number("p50", seconds, func(m row) float64 { return m.LatencyP50 }),
 			grid.Number("p90", seconds, func(m row) float64 { return m.LatencyP90 }), grid.Number("p99", seconds, func(m row) float64 { return m.LatencyP99 }),
-			grid.Number("running", rate, func(m row) float64 { return m.InProgress }).Optional(1), grid.Number("queue", rate, func(m row) float64 { return m.QueueDepth }),
+			grid.Number("running", counted, func(m row) float64 { return m.InProgress }).Optional(1), grid.Number("queue", counted, func(m row) float64 { return m.QueueDepth }),
 			grid.Number("KV", wholePercent, func(m row) float64 { return m.KVCache }), grid.Number("cache hits", wholePercent, func(m row) float64 { return m.CacheHits }).Optional(2),
 			grid.Number("GPU", wholePercent, func(m row) float64 { return m.GPUUse }))
 		w.offerStatus(s, "model")
@@ -43,7 +43,7 @@ func (w *workbench) workersPage() watching {
 			a.Say(w.muted("No worker of idio's has run here. s starts them."))
 			return
 		}
-		top, below := split(a, len(s.Workers), min(len(s.GPUs)+3, a.H/2))
+		top, below := stack(a, len(s.Workers), min(len(s.GPUs)+3, a.H/2))
 		p := top.Pane("Workers")
 		selected := list(w, p, &cursor, s.Workers, grid.Text("model", func(r row) string { return r.Model }), grid.Text("shard", func(r row) string { return r.Shard }),
 			stateColumn(w, func(r row) monitor.State { return r.State }),
@@ -110,7 +110,7 @@ func (w *workbench) failuresPage() watching {
 			a.Say(w.muted("No failed reply has been reported."))
 			return
 		}
-		top, below := split(a, len(s.Failures), 5)
+		top, below := stack(a, len(s.Failures), 5)
 		p := top.Pane("Latest failed replies")
 		p.Remark("newest first; Data (6) has every excluded reply in full")
 		selected := list(w, p, &cursor, s.Failures, w.failureColumns()...)

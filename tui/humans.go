@@ -56,7 +56,7 @@ func (w *workbench) alignmentMapPage(at *focus) page {
 			return
 		}
 		m := vary(w, "measure", &chosen, alignmentMeasures)
-		top, below := split(a, len(w.study.Models)+2, 0)
+		top, below := stack(a, len(w.study.Models)+2, 0)
 		r, _ := modelsByNorms(w, top.Pane(m.title), &view, at, chart.Heat{Format: m.format}, result.Rows, func(r alignment) focus { return focus{r.Norm, r.Model} }, m.value)
 		w.on(keys.Open, "scatter", func() { w.drill("scatter", w.scatterPage(&focus{r.Norm, r.Model})) })
 		w.offer("align", result.Table, "align")
@@ -84,7 +84,7 @@ func (w *workbench) rankingPage(at *focus) page {
 			return
 		}
 		result, t := analysis.AlignByModel(all), w.theme()
-		top, below := split(a, len(result.Rows), 8)
+		top, below := stack(a, len(result.Rows), 8)
 		p := top.Pane("Agreement with humans: the Fisher-z mean of r over the norms")
 		p.Foot(slices.Concat(chart.Key(a, '●', t.Human, "stochastic mean"), chart.Key(a, '×', "", "deterministic (T=0)"))...)
 		selected := listOf(w, p, &cursor, &at.model, func(r row) string { return r.Model }, result.Rows, grid.Text("model", func(r row) string { return r.Model }),

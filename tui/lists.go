@@ -89,26 +89,33 @@ func (w *workbench) heatmap(p screen.Pane, view *chart.Window, h chart.Heat, row
 	return i, j
 }
 
-// modelsByNorms draws one value of some rows as a map of models by norms, and returns the selected row.
-func modelsByNorms[T any](w *workbench, p screen.Pane, view *chart.Window, at *focus, h chart.Heat, rows []T, place func(T) focus, value func(T) float64) (selected T, found bool) {
-	cells, models, ids := map[focus]T{}, w.study.Models, []string{}
+// byModelAndNorm lays one value of some rows out as a map of models by norms. It also returns
+// the columns' ids, and the rows by their places.
+func byModelAndNorm[T any](w *workbench, h chart.Heat, rows []T, place func(T) focus, value func(T) float64) (_ chart.Heat, ids []string, cells map[focus]T) {
+	cells = map[focus]T{}
 	for _, row := range rows {
 		cells[place(row)], ids = row, append(ids, place(row).norm)
 	}
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	h.Rows, h.Columns = models, each(ids, w.normName)
+	ids = distinct(ids)
+	h.Rows, h.Columns = w.study.Models, each(ids, w.normName)
 	h.Value = func(i, j int) float64 {
-		if row, ok := cells[focus{ids[j], models[i]}]; ok {
+		if row, ok := cells[focus{ids[j], h.Rows[i]}]; ok {
 			return value(row)
 		}
 		return nan
 	}
-	h = h.Fitted()
-	i, j := w.heatmap(p, view, h, models, ids, &at.model, &at.norm)
+	return h.Fitted(), ids, cells
+}
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// modelsByNorms draws such a map with a cursor, and returns the selected row.
+func modelsByNorms[T any](w *workbench, p screen.Pane, view *chart.Window, at *focus, h chart.Heat, rows []T, place func(T) focus, value func(T) float64) (selected T, found bool) {
+	h, ids, cells := byModelAndNorm(w, h, rows, place, value)
+	i, j := w.heatmap(p, view, h, h.Rows, ids, &at.model, &at.norm)
 	w.norm = ids[j]
-	p.Foot(append(h.Legend(p.Area), screen.Plain(models[i]+" on "+h.Columns[j]+": "), bold(h.Format(h.Value(i, j))))...)
-	selected, found = cells[focus{ids[j], models[i]}]
+	p.Foot(append(h.Legend(p.Area), screen.Plain(h.Rows[i]+" on "+h.Columns[j]+": "), bold(h.Format(h.Value(i, j))))...)
+	selected, found = cells[focus{ids[j], h.Rows[i]}]
 	return selected, found
 }
 
@@ -145,10 +152,10 @@ func vary[T any](w *workbench, hint string, chosen *int, options []T) T {
 	return options[*chosen]
 }
 
-// split gives a list of n rows the top of an area, and leaves at least some rows below it for
+// stack gives a list of n rows the top of an area, and leaves at least some rows below it for
 // details. Where that would crowd the list, it has all.
-func split(a screen.Area, n, details int) (top, below screen.Area) {
-	if a.H-details < min(n+3, 10) {
+func stack(a screen.Area, n, details int) (top, below screen.Area) {
+	if a.H-details < min(n+3, 10) || a.H-n-3 < 3 && details == 0 {
 		return a, screen.Area{}
 	}
 	return a.Over(min(n+3, a.H-details))

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"idio/data/analysis"
 	"idio/data/plan"
 	"idio/elicit/monitor"
 	"idio/tui/screen"
@@ -19,8 +22,15 @@ type live struct {
 	watchError error
 	wantPolls  func() // starts polling, where that waits to be wanted
 
-	version string                      // of the inputs, as last seen
-	readAt  map[string]monitor.Progress // how far each norm had come when it was read
+	version atomic.Value       // of the inputs, as last seen: a string
+	readAt  map[string]reading // by norm
+}
+
+// reading is how far a norm had come when it was read.
+type reading struct {
+	monitor.Progress
+	// late says that this was counted after the read began, and so may hold more than was read.
+	late bool
 }
 
 const (
@@ -30,7 +40,8 @@ const (
 
 // watch follows the workers and the files. Files that don't change cause no message, and so no frame.
 func (w *workbench) watch() {
-	w.readAt = map[string]monitor.Progress{}
+	w.readAt = map[string]reading{}
+	w.version.Store("")
 	wanted := make(chan struct{})
 	w.wantPolls = sync.OnceFunc(func() { close(wanted) })
 	if m := w.monitor; m != nil {
@@ -49,11 +60,10 @@ func (w *workbench) watch() {
 			})
 		}()
 	}
-	if loader, last := w.Source.Loader, ""; len(loader.Paths) > 0 {
+	if loader := w.Source.Loader; len(loader.Paths) > 0 {
 		go w.every(versionEvery, func() {
-			if version, err := loader.Version(); err == nil && version != last {
-				last = version
-				w.send(func() { w.version = version })
+			if version, err := loader.Version(); err == nil && w.version.Swap(version) != version {
+				w.send(func() {})
 			}
 		})
 	}
@@ -76,56 +86,75 @@ func (w *workbench) observe(snapshot *monitor.Snapshot, err error) {
 		return
 	}
 	if w.snapshot == nil {
-		w.stamp(snapshot, nil)
+		w.stamp(snapshot, nil, true)
 	}
 	w.snapshot = snapshot
 }
 
 // noteRead records that norms have been read, with at least what a snapshot from before counts.
 func (w *workbench) noteRead(before *monitor.Snapshot, ids ...string) {
-	w.version = w.study.Version
+	w.version.Store(w.study.Version)
 	if before != nil {
-		w.stamp(before, ids)
+		w.stamp(before, ids, false)
 	}
 	w.wantPolls()
 }
 
-func (w *workbench) stamp(s *monitor.Snapshot, ids []string) {
+func (w *workbench) stamp(s *monitor.Snapshot, ids []string, late bool) {
 	if len(ids) == 0 {
 		ids = s.Norms
 	}
 	for _, id := range ids {
-		w.readAt[id] = s.OfNorm(id)
+		w.readAt[id] = reading{s.OfNorm(id), late}
 	}
+}
+
+// arrived is the number of repetitions of a norm that have been settled since it was read.
+func (w *workbench) arrived(id string) int {
+	if w.snapshot == nil {
+		return 0
+	}
+	return w.snapshot.OfNorm(id).Done - w.readAt[id].Done
+}
+
+// stale reports whether a norm may have changed since it was read. Any change to the files
+// counts, unless the monitor shows that it was to other norms.
+func (w *workbench) stale(n *analysis.Norm) bool {
+	version, then := w.version.Load(), w.readAt[n.ID]
+	if version == "" || version == n.Version {
+		return false
+	}
+	// Once the work has ended, the counts can no longer explain a change.
+	return then.Done == 0 || then.late || w.arrived(n.ID) != 0 || !w.snapshot.All.State.Active() && version != w.study.Version
 }
 
 // freshness says how complete the data behind a norm's results were (or all norms', for none),
 // and whether more has come since.
 func (w *workbench) freshness(id string) (spans []screen.Span) {
 	var read monitor.Progress
-	stale, since := false, 0
-	for _, n := range w.study.Norms {
-		if changed := w.version != "" && n.Version != w.version; changed && (id == "" || id == n.ID) {
-			stale = stale || w.snapshot == nil || w.readAt[n.ID].Done == 0 || w.snapshot.OfNorm(n.ID) != w.readAt[n.ID] || !w.snapshot.All.State.Active() && w.version != w.study.Version
-		}
-	}
+	since, stale := 0, each(where(w.study.Norms, w.stale), func(n *analysis.Norm) string { return n.ID })
 	for norm, then := range w.readAt {
-		if w.snapshot != nil && (id == "" || id == norm) {
-			read.Done, read.Total = read.Done+then.Done, read.Total+then.Total
-			since += w.snapshot.OfNorm(norm).Done - then.Done
+		if id == "" || id == norm {
+			read.Done, read.Total, since = read.Done+then.Done, read.Total+then.Total, since+w.arrived(norm)
+		}
+		if w.study.Norm(norm) == nil && w.arrived(norm) > 0 && len(w.Source.Norms) == 0 {
+			stale = append(stale, norm)
 		}
 	}
 	if read.Total > 0 && read.Done < read.Total {
-		spans = append(spans, w.muted(cmp.Or(w.normName(id), "study")+": "+completion(read.Fraction())+" collected when read  "))
+		spans = append(spans, w.muted(cmp.Or(w.normName(id), "The study")+": "+completion(read.Fraction())+" complete when read  "))
 	}
-	if w.changing == nil && (stale || since > 0 && w.version != w.study.Version) {
-		what := "the files have changed"
-		if since > 0 {
-			what = count(since) + " more since"
-		}
-		spans = append(spans, ink(w.theme().Warning, "stale: "+what+", f refits  "))
+	what := "the files have changed"
+	if since > 0 {
+		what = count(since) + " more since"
 	}
-	return spans
+	switch {
+	case w.changing != nil || len(stale) == 0:
+		return spans
+	case id == "" || slices.Contains(stale, id):
+		return append(spans, ink(w.theme().Warning, "stale: "+what+"; f refits  "))
+	}
+	return append(spans, ink(w.theme().Warning, "stale: "+plural(len(stale), "other norm")+"; F refits all  "))
 }
 
 // liveBadge is the header's rate, while there is work under way.

@@ -167,7 +167,7 @@ func (w *workbench) overviewPage(at *focus) watching {
 	var cursor grid.Cursor
 	var step int
 	return func(a screen.Area, s *monitor.Snapshot) {
-		top, below := split(a, len(s.Models), 9)
+		top, below := stack(a, len(s.Models), 9)
 		all := s.All
 		p := top.Pane(fmt.Sprintf("%s done, %s ratings/s, ETA %s", completion(all.Fraction()), rate(all.RatingsPerS), monitor.Span(all.ETA)))
 		p.Remark(count(all.Done) + when(all.Total > 0, " of "+count(all.Total)) + " repetitions settled; " + plural(all.Workers, "worker"))
@@ -175,7 +175,7 @@ func (w *workbench) overviewPage(at *focus) watching {
 			grid.Chart("", 8, func(a screen.Area, m row) { chart.Gauge(a, m.Fraction(), w.stateColour(m.State)) }).Optional(1),
 			grid.Number("done", completion, func(m row) float64 { return m.Fraction() }), grid.Number("ratings/s", rate, func(m row) float64 { return m.RatingsPerS }),
 			grid.Number("ETA", monitor.Span, func(m row) float64 { return m.ETA }).Wide(7), grid.Number("tokens/s", rate, func(m row) float64 { return m.TokensPerS }).Optional(3),
-			grid.Number("p50", seconds, func(m row) float64 { return m.LatencyP50 }).Optional(4), grid.Number("queue", rate, func(m row) float64 { return m.QueueDepth }).Optional(5),
+			grid.Number("p50", seconds, func(m row) float64 { return m.LatencyP50 }).Optional(4), grid.Number("queue", counted, func(m row) float64 { return m.QueueDepth }).Optional(5),
 			grid.Number("KV", wholePercent, func(m row) float64 { return m.KVCache }).Optional(5), grid.Number("GPU", wholePercent, func(m row) float64 { return m.GPUUse }).Optional(5),
 			grid.Number("invalid", percent, func(m row) float64 { return m.Invalid }).Optional(2))
 		w.offerStatus(s, "model")
@@ -205,10 +205,7 @@ func (w *workbench) drawHistory(a screen.Area, s *monitor.Snapshot, chosen strin
 			first = min(first, i)
 		}
 	}
-	unit, name := time.Minute, "minutes"
-	if interval >= 10*time.Minute {
-		unit, name = time.Hour, "hours"
-	}
+	unit, name := []time.Duration{time.Second, time.Minute, time.Hour}[step], []string{"seconds", "minutes", "hours"}[step]
 	xs := make([]float64, telemetry.TrackLength)
 	for i := range xs {
 		xs[i] = float64(i+1-len(xs)) * interval.Seconds() / unit.Seconds()
@@ -249,7 +246,7 @@ func (w *workbench) progressPage(at *focus) watching {
 			a.Say(w.muted("No norm has been started."))
 			return
 		}
-		top, below := split(a, len(s.Models)+2, 4)
+		top, below := stack(a, len(s.Models)+2, 4)
 		p, h := top.Pane("Repetitions settled"), progressMap(w, s)
 		i, j := w.heatmap(p, &view, h, h.Rows, s.Norms, &at.model, &at.norm)
 		id, done := s.Norms[j], s.Models[i].ByNorm[j]

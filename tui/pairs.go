@@ -34,7 +34,7 @@ func (w *workbench) comparePage(at *focus, other string) page {
 		if !ok {
 			return
 		}
-		top, below := split(a, len(result.Rows), 7)
+		top, below := stack(a, len(result.Rows), 7)
 		p := top.Pane(first + " (A) beside " + second + " (B)")
 		p.Remark("distance: variance of A less B, net of offsets and noise, over the norm's")
 		biasA, biasB, distance := func(r row) float64 { return r.Bias }, func(r row) float64 { return r.OtherBias }, func(r row) float64 { return r.Distance }
@@ -70,7 +70,7 @@ func (w *workbench) differenceColumns(rows []analysis.DifferenceRow) []grid.Colu
 		grid.Number("BLUP A less B", signed, func(r row) float64 { return r.Difference }).In(w.theme().Idiosyncrasy),
 		grid.Chart("", 9, func(a screen.Area, r row) {
 			chart.Signed(a, r.Difference, math.Abs(rows[0].Difference), w.theme().Idiosyncrasy)
-		}).Optional(1)}
+		}).Optional(1).UpTo(61)}
 }
 
 // differencesPage lists the words on which the model in focus and another differ most.
@@ -97,7 +97,7 @@ func (w *workbench) specificityPage(at *focus) page {
 		if !ok {
 			return
 		}
-		top, below := split(a, len(result.Rows), 0)
+		top, below := stack(a, len(result.Rows), 0)
 		if a.W >= wide && below.H < len(result.Rows)+3 {
 			top, below = a.Beside(a.W * 9 / 20)
 		}
@@ -166,20 +166,34 @@ func (w *workbench) kinshipPage(at *focus) page {
 	var view chart.Window
 	var other string
 	return func(a screen.Area) {
-		p := a.Pane("Distances between models, net of offsets and noise")
-		kin, ok := await(w, p.Area, askStudy(w, "kinship", analysis.Kinship))
+		kin, ok := await(w, a, askStudy(w, "kinship", analysis.Kinship))
 		if ok && len(kin.Models) < 2 {
-			p.Say(w.muted(oneModel))
+			a.Say(w.muted(oneModel))
 		}
 		if !ok || len(kin.Models) < 2 {
 			return
 		}
 		w.note(kin.Notices...)
+		top, below := stack(a, len(kin.Models), 0)
+		p := top.Pane("Distances between models, net of offsets and noise")
 		tree, rest := p.Beside(min(max(p.W-4*len(kin.Models)-28, p.W/10), 24))
 		w.pairMap(p.With(rest), &view, chart.Heat{Rows: kin.Models, Columns: kin.Models, Square: true, OneSided: true, Format: decimal,
 			Value: func(i, j int) float64 { return kin.Distance[i][j] }}.Fitted(), &at.model, &other, " and ")
 		_, tree = tree.Over(view.Heading)
 		chart.Tree(tree, view.Top, each(kin.Tree, func(j core.Join) chart.Join { return chart.Join(j) }))
 		w.offer("kinship", kin.Table, "kinship")
+		if below.H >= 5 {
+			w.drawRelatives(below, kin, max(slices.Index(kin.Models, at.model), 0))
+		}
 	}
+}
+
+// drawRelatives lists the other models, the nearest to one of them first.
+func (w *workbench) drawRelatives(a screen.Area, kin analysis.Kin, model int) {
+	p, distances := a.Pane("Nearest to "+kin.Models[model]), kin.Distance[model]
+	p.Remark("distance: the variance of the difference, as a share of a norm's")
+	columns := []grid.Column[int]{grid.Text("model", func(j int) string { return kin.Models[j] }), grid.Number("distance", precise, func(j int) float64 { return distances[j] }),
+		grid.Chart("", 8, func(a screen.Area, j int) { chart.Bar(a, distances[j], chart.Peak(distances), w.theme().Idiosyncrasy) })}
+	others := where(indices(len(distances)), func(j int) bool { return j != model })
+	glance(p, grid.Sorted(others, columns, &grid.Cursor{Sort: "distance", Reverse: true}), columns...)
 }

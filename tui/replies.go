@@ -35,7 +35,7 @@ func (w *workbench) repliesPage(q data.Query, title string) page {
 			return
 		}
 		hasText := slices.ContainsFunc(result.Rows, func(r row) bool { return r.Reply != "" })
-		top, below := split(a, len(result.Rows), 5)
+		top, below := stack(a, len(result.Rows), 5)
 		if !hasText {
 			below, _ = below.Over(3)
 		}

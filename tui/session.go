@@ -95,7 +95,11 @@ func (w *workbench) refit(ids ...string) {
 			return s, err
 		}
 		return s.WithHuman(source.HumanFiles, source.HumanColumns)
-	}, func() { w.noteRead(before, ids...) })
+	}, func() {
+		if w.noteRead(before, ids...); len(ids) == 1 && w.study.Norm(ids[0]) == nil {
+			w.tell("nothing has arrived yet for " + w.normName(ids[0]))
+		}
+	})
 }
 
 func (w *workbench) bindStudy() {

@@ -86,7 +86,7 @@ func (w *workbench) normsPage(at *focus, only ...string) page {
 		columns[1].Width = max(20, a.W/4)
 		columns = append(columns, grid.Number("words", counted, func(r row) float64 { return float64(r.Words) }).Optional(3),
 			grid.Number("ratings", counted, func(r row) float64 { return float64(r.Ratings) }).Optional(3))
-		top, below := split(a, len(w.study.Norms), 4)
+		top, below := stack(a, len(w.study.Norms), 4)
 		title := "Variance by norm"
 		if mean := analysis.MeanShares(result).Idiosyncrasy; answer.Ready() && len(result.Rows) > 1 && !math.IsNaN(mean) {
 			title += ": idiosyncrasy averages " + percent(mean)
@@ -120,10 +120,13 @@ func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analy
 	if a.W >= wide && a.H >= 10 {
 		var right screen.Area
 		a, right = a.Beside(a.W * 2 / 5)
+		right, words := stack(right, len(n.Fitted.Models), 0)
 		p := right.Pane("Models on " + n.Name + ", most individual first")
 		if result, ok := rowsOf(w, p.Area, askRows(w, n, "fingerprints", analysis.Fingerprints), noRatings); ok {
 			columns := w.modelColumns(n, result.Rows)
-			glance(p, grid.Sorted(result.Rows, columns, &grid.Cursor{Sort: "individuality"}), columns...)
+			rows := grid.Sorted(result.Rows, columns, &grid.Cursor{Sort: "individuality"})
+			glance(p, rows, columns...)
+			w.glanceAtWords(words, n, rows[0].Model)
 		}
 	}
 	p := a.Pane(n.Name + when(n.Low != "", ": "+scaleOf(n)))
@@ -137,7 +140,7 @@ func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analy
 	}
 	parts := w.parts(r.Shares, nil)
 	_, rest = rest.Over(1)
-	glance(p.With(rest), []int{core.Trait, core.Bias, core.Idiosyncrasy, core.Residual},
+	glance(p.With(rest), indices(len(parts)),
 		grid.Text("", func(i int) string { return parts[i].Name }), grid.Number("share", percent, func(i int) float64 { return parts[i].Share }),
 		grid.Text("95% interval", func(i int) string { return percent(r.Interval.Low[i]) + "–" + percent(r.Interval.High[i]) }),
 		grid.Column[int]{Grow: true, Width: 8, Spare: 1, Head: func(a screen.Area) { w.drawEnds(a, "0", "100%") }, Draw: func(a screen.Area, i int) {
@@ -196,7 +199,7 @@ func (w *workbench) dimensionsPage() page {
 			return
 		}
 		result := analysis.ByDimension(norms)
-		top, below := split(a, len(result.Rows), 7)
+		top, below := stack(a, len(result.Rows), 7)
 		p := top.Pane("Variance by dimension: the mean of its norms' shares")
 		p.Foot(chart.Legend(a, w.parts(analysis.Shares{}, nil))...)
 		selected := list(w, p, &cursor, result.Rows, slices.Concat([]grid.Column[row]{grid.Text("dimension", func(r row) string { return r.Dimension })},
@@ -226,7 +229,7 @@ func (w *workbench) perModelPage(at *focus) page {
 	var cursor grid.Cursor
 	return func(a screen.Area) {
 		n := w.chooseNorm(at, true)
-		top, below := split(a, len(n.Fitted.Models), 0)
+		top, below := stack(a, len(n.Fitted.Models), 0)
 		p := top.Pane(n.Name + ": with each model's own bias and BLUP variance")
 		result, ok := rowsOf(w, p.Area, askRows(w, n, "bars", analysis.VarianceByModel), noRatings)
 		if !ok {

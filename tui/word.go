@@ -22,11 +22,14 @@ func (w *workbench) bindWord(at focus, word string) {
 func (w *workbench) wordPage(at *focus, word string) page {
 	type row = analysis.RatedRow
 	var cursor grid.Cursor
+	var view chart.Window
 	return func(a screen.Area) {
 		n := w.chooseNorm(at, true)
-		main, side := split(a, len(n.Fitted.Models), min((len(w.study.Norms)+1)/2+2, a.H*3/7))
+		main, side := stack(a, len(n.Fitted.Models), min((len(w.study.Norms)+1)/2+2, a.H*3/7))
+		var below screen.Area
 		if a.W >= wide {
-			main, side = a.Beside(-max(a.W/3, 46))
+			main, below = stack(a, max(len(n.Fitted.Models), len(w.study.Norms)-1), 0)
+			main, side = main.Beside(-max(a.W/3, 46))
 		}
 		model := at.model
 		if p, card, ok := w.wordPane(main, n, word); ok {
@@ -38,6 +41,9 @@ func (w *workbench) wordPage(at *focus, word string) page {
 		}
 		if !side.Empty() {
 			w.drawAcrossNorms(side.Pane(model+" on every norm: BLUP ± SD"), word, focus{n.ID, model})
+		}
+		if below.H >= 8 {
+			w.drawWordMap(below.Pane(word+": every model's BLUP on every norm, in scale points"), &view, word, focus{n.ID, model})
 		}
 	}
 }
@@ -61,7 +67,7 @@ func (w *workbench) wordPane(a screen.Area, n *analysis.Norm, word string) (scre
 	case math.IsNaN(card.HumanPlace):
 		legend = append(legend, ink(t.Human, human+" (their scale: "+rating(card.HumanLow)+"–"+rating(card.HumanHigh)+")  "))
 	default:
-		legend = append(legend, ink(t.Human, "▲ humans "+decimal(card.HumanPlace)+when(n.Reflected, " (reflected)")+"  "))
+		legend = append(legend, ink(t.Human, "┊ humans "+decimal(card.HumanPlace)+when(n.Reflected, " (reflected)")+"  "))
 	}
 	p.Foot(slices.Concat(legend, chart.Key(a, '◆', t.Idiosyncrasy, "mean"), chart.Key(a, '•', "", "ratings"))...)
 	return p, card, true
@@ -101,7 +107,7 @@ func (w *workbench) ratedColumns(n *analysis.Norm, card analysis.WordCard) []gri
 	}
 	strip := grid.Chart("", 16, func(a screen.Area, r row) {
 		a.Set(scale.Cell(card.Consensus, a.W), 0, '│', screen.Ink(t.Trait))
-		a.Set(scale.Cell(card.HumanPlace, a.W), 0, '▲', screen.Ink(t.Human))
+		a.Set(scale.Cell(card.HumanPlace, a.W), 0, '┊', screen.Strong(t.Human))
 		piles := map[int]int{}
 		for _, v := range r.Ratings {
 			piles[scale.Cell(v, a.W)]++
@@ -125,16 +131,30 @@ func (w *workbench) ratedColumns(n *analysis.Norm, card analysis.WordCard) []gri
 	return columns
 }
 
-// drawAcrossNorms shows a model's BLUPs of a word, in as many columns as it takes.
-func (w *workbench) drawAcrossNorms(p screen.Pane, word string, at focus) {
-	type row = analysis.WordRow
-	all, ok := await(w, p.Area, askStudy(w, "word across norms", func(ctx context.Context, s *analysis.Study) ([]row, error) {
+// acrossNorms returns all of a word's cells, by norm.
+func (w *workbench) acrossNorms(a screen.Area, word string) ([]analysis.WordRow, bool) {
+	return await(w, a, askStudy(w, "word across norms", func(ctx context.Context, s *analysis.Study) ([]analysis.WordRow, error) {
 		list, err := analysis.Words(ctx, s, analysis.WordQuery{Word: word, Order: "norm"})
 		if err != nil {
 			return nil, err
 		}
 		return slices.Collect(list.All()), nil
 	}, word))
+}
+
+func (w *workbench) drawWordMap(p screen.Pane, view *chart.Window, word string, at focus) {
+	type row = analysis.WordRow
+	if rows, ok := w.acrossNorms(p.Area, word); ok && len(rows) > 0 {
+		h, ids, _ := byModelAndNorm(w, chart.Heat{Format: signed}, rows, func(r row) focus { return focus{r.Norm, r.Model} }, func(r row) float64 { return r.BLUP })
+		h.Draw(p, view, slices.Index(h.Rows, at.model), slices.Index(ids, at.norm), func(screen.Area, int, int) {})
+		p.Foot(h.Legend(p.Area)...)
+	}
+}
+
+// drawAcrossNorms shows a model's BLUPs of a word, in as many columns as it takes.
+func (w *workbench) drawAcrossNorms(p screen.Pane, word string, at focus) {
+	type row = analysis.WordRow
+	all, ok := w.acrossNorms(p.Area, word)
 	rows := where(all, func(r row) bool { return r.Model == at.model })
 	if !ok || p.Empty() || len(rows) == 0 {
 		return

@@ -233,14 +233,14 @@ func (v *wordsView) columns(list ranking) []grid.Column[analysis.WordRow] {
 		columns = append(columns, grid.Text("norm", func(r row) string { return v.normName(r.Norm) }).Wide(norms))
 	}
 	columns = append(columns, grid.Number("BLUP", signed, func(r row) float64 { return r.BLUP }).In(v.theme().Idiosyncrasy).Wide(6),
-		grid.Chart("", 9, func(a screen.Area, r row) { chart.Signed(a, effect(r), reach, v.theme().Idiosyncrasy) }).Optional(4),
+		grid.Chart("", 9, func(a screen.Area, r row) { chart.Signed(a, effect(r), reach, v.theme().Idiosyncrasy) }).Optional(4).UpTo(41),
 		grid.Number("SD", decimal, func(r row) float64 { return r.SE }).Optional(3),
 		grid.Number("z", signedTenths, func(r row) float64 { return r.Z }).Wide(5).Optional(6),
 		grid.Number("specific", signed, func(r row) float64 { return r.Specific }).Optional(2),
 		grid.Number("mean", decimal, func(r row) float64 { return r.Mean }).Wide(5),
 		grid.Number("consensus", decimal, func(r row) float64 { return r.Consensus }).Optional(1),
 		grid.Number("n", counted, func(r row) float64 { return float64(r.N) }).Optional(7),
-		grid.Column[row]{Title: "ratings", Width: 13, Spare: 5, Draw: func(a screen.Area, r row) {
+		grid.Column[row]{Title: "ratings", Width: 13, Grow: true, Spare: 5, Draw: func(a screen.Area, r row) {
 			a.Line(0, 0, v.muted(ratings(list.study.Norm(r.Norm).Fitted.Values(r.Cell, nil))))
 		}})
 	if list.Len() > 0 && math.IsNaN(list.Row(0).BLUP) { // one rating to a cell, which is ranked by this instead

@@ -109,7 +109,7 @@ func (h Heat) Draw(p screen.Pane, view *Window, row, column int, visit func(a sc
 		width = min(max((p.W-labels)/len(headings), 2), 8)
 	}
 	// Headings wider than their columns take turns on several lines.
-	tiers := min((longest+width-1)/width, 3, max(p.H-len(names), p.H/5, 1))
+	tiers := min((min(longest, 14)+width-1)/width, 3, max(p.H-len(names), p.H/5, 1))
 	across, down := max((p.W-labels)/width, 1), max(p.H-tiers, 1)
 	view.Top, view.Left = Scroll(view.Top, row, down, len(names)), Scroll(view.Left, column, across, len(headings))
 	view.Heading = tiers
@@ -125,7 +125,7 @@ func (h Heat) Draw(p screen.Pane, view *Window, row, column int, visit func(a sc
 		if tiers == 1 {
 			p.Sub(x, 0, width-1, 1).Right(0, screen.Span{Text: headings[j], Style: emphasis(j == column, p.Muted())})
 		} else {
-			p.Sub(x, tier, max(tiers*width-1, 2), 1).Text(0, 0, emphasis(j == column, p.Muted()), headings[j])
+			p.Sub(x+max(width-6, 0), tier, max(tiers*width-1, 2), 1).Text(0, 0, emphasis(j == column, p.Muted()), headings[j])
 		}
 		for i := view.Top; i < min(view.Top+down, len(names)); i++ {
 			cell := p.Sub(x, tiers+i-view.Top, width, 1)

@@ -24,6 +24,7 @@ type Column[T any] struct {
 
 	Width int  // the least it takes
 	Grow  bool // it shares the room that is left over
+	Most  int  // if not 0, it grows to no more than this
 	Spare int  // where room is short, the column with the highest goes first; 0 stays
 }
 
@@ -57,6 +58,12 @@ func (c Column[T]) In(colour themes.Color) Column[T] {
 // Wide returns the column with a least width. It then keeps still as rows scroll by.
 func (c Column[T]) Wide(width int) Column[T] {
 	c.Width = width
+	return c
+}
+
+// UpTo returns the column with a limit to its growth.
+func (c Column[T]) UpTo(width int) Column[T] {
+	c.Most = width
 	return c
 }
 
@@ -230,8 +237,10 @@ func layOut[T any](all []Column[T], rows []T, room int, sorted string) (columns 
 			growing = append(growing, i)
 		}
 	}
+	slices.SortStableFunc(growing, func(a, b int) int { return columns[b].Most - columns[a].Most })
 	for k, i := range growing {
-		columns[i].Width += max(-excess(), 0) / (len(growing) - k)
+		c := &columns[i]
+		c.Width += min(max(-excess(), 0)/(len(growing)-k), max(cmp.Or(c.Most, room)-c.Width, 0))
 	}
 	return columns, gap
 }
