@@ -117,7 +117,8 @@ func (f *ipcFile) valueCoder(column arrow.Array, coder *memo.Memo) func(int) uin
 			return coder.Text(text)
 		}
 	case *array.Boolean:
-		code = func(i int) uint32 { return coder.Text(truth[column.Value(i)]) }
+		truth := codeTruth(coder)
+		code = func(i int) uint32 { return truth(column.Value(i)) }
 	case *array.Int64:
 		code = func(i int) uint32 { return codeInteger(coder, column.Value(i), 1) }
 	case *array.Int32:

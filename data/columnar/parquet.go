@@ -246,7 +246,7 @@ func (c *chunk) arrowDecoder(data []byte, n int, encoding parquet.Encoding) func
 	case *file.Float64ColumnChunkReader:
 		return batches(r.ReadBatch, c.coder.Number)
 	case *file.BooleanColumnChunkReader:
-		return batches(r.ReadBatch, func(v bool) uint32 { return c.coder.Text(truth[v]) })
+		return batches(r.ReadBatch, codeTruth(c.coder))
 	case *file.ByteArrayColumnChunkReader:
 		return batches(r.ReadBatch, func(v parquet.ByteArray) uint32 { return c.coder.Text(v) })
 	}
@@ -255,7 +255,15 @@ func (c *chunk) arrowDecoder(data []byte, n int, encoding parquet.Encoding) func
 	}
 }
 
-var truth = map[bool][]byte{true: []byte("TRUE"), false: []byte("FALSE")}
+func codeTruth(coder *memo.Memo) func(bool) uint32 {
+	yes, no := coder.Text([]byte("TRUE")), coder.Text([]byte("FALSE"))
+	return func(v bool) uint32 {
+		if v {
+			return yes
+		}
+		return no
+	}
+}
 
 // codeInteger keeps apart the ids that are too large for a float64.
 func codeInteger(coder *memo.Memo, v int64, scale float64) uint32 {

@@ -6,15 +6,19 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Transient marks a code that must be worked out anew each time.
 const Transient = 1 << 30
 
 const (
-	inline     = 16      // bytes of a key that fit in a slot
-	number     = 1 << 16 // in place of a key's length
+	inline     = 27   // bytes of text that fit in a key
+	number     = 0xff // in place of a key's length
 	firstSlots = 256
+	cached     = 1 << 12 // entries that stay in the processor's cache
+	run        = 128     // lookups that are made together
+	maxLong    = 256     // bytes of the longest text that is remembered
 )
 
 // Coder works out a value's code. Null is empty text.
@@ -23,44 +27,62 @@ type Coder interface {
 	CodeNumber(v float64) uint32
 }
 
-type slot struct {
-	low, high uint64
-	length    uint32 // plus one, so that 0 is a free slot
-	code      uint32
+// key is a text padded with zeros, with its length plus one in the last byte; so it is never all zero.
+type key struct {
+	a, b, c uint64
+	d       uint32
 }
 
-// Memo is an open-addressing table that holds short keys in its slots: a lookup is a few
-// instructions and one cache line, several times quicker than a map. It serves one goroutine.
+// entry is half a cache line.
+type entry struct {
+	a, b, c uint64
+	d, code uint32
+}
+
+func (e *entry) is(k key) bool { return (e.a^k.a)|(e.b^k.b)|(e.c^k.c)|uint64(e.d^k.d) == 0 }
+
+// Memo is a hash table made for a column's values: several times quicker than a map, since it
+// compares short keys without a loop and is sparing with the cache. It serves one goroutine.
 type Memo struct {
-	coder Coder
-	slots []slot
-	used  int
-	limit int
-	long  map[string]uint32
+	coder   Coder
+	limit   int
+	entries []entry  // in the order they came; the first stands for none
+	slots   []uint32 // open addressing, into entries
+	long    map[string]uint32
+
+	last    uint32 // the entry found last
+	inOrder bool   // values have lately come in the order of the entries
+	sink    uint32 // keeps the loads that only warm the cache
 }
 
 // New returns a memo that remembers up to limit values.
 func New(coder Coder, limit int) *Memo {
-	return &Memo{coder: coder, slots: make([]slot, firstSlots), limit: limit, long: map[string]uint32{}}
+	return &Memo{coder: coder, limit: limit, entries: make([]entry, 1), slots: make([]uint32, firstSlots), long: map[string]uint32{}}
 }
 
-var masks = func() (m [inline + 1][2]uint64) {
-	for n := range m {
-		m[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
+var masks = func() (m [32]key) {
+	for n := range inline + 1 {
+		m[n] = key{1<<(8*min(n, 8)) - 1, 1<<(8*min(max(n-8, 0), 8)) - 1, 1<<(8*min(max(n-16, 0), 8)) - 1, 1<<(8*max(n-24, 0)) - 1}
 	}
 	return m
 }()
 
-func (m *Memo) home(low, high uint64) int {
-	a, b := bits.Mul64(low^0x9e3779b97f4a7c15, high^0xd6e8feb86659fd93)
-	return int(a^b) & (len(m.slots) - 1)
+// keyOf makes the key of the first n bytes.
+func keyOf(text *[inline + 1]byte, n uint32) key {
+	mask, load := &masks[n%32], binary.LittleEndian
+	return key{load.Uint64(text[:]) & mask.a, load.Uint64(text[8:]) & mask.b, load.Uint64(text[16:]) & mask.c, load.Uint32(text[24:])&mask.d | (n+1)<<24}
 }
 
-// find returns the slot that holds a key, or the free one where it belongs.
-func (m *Memo) find(low, high uint64, length uint32) *slot {
-	for i := m.home(low, high); ; i = (i + 1) & (len(m.slots) - 1) {
-		if s := &m.slots[i]; s.low == low && s.high == high && s.length == length || s.length == 0 {
-			return s
+func (k key) hash() int {
+	high, low := bits.Mul64(k.a^0x9e3779b97f4a7c15+k.c*0xbf58476d1ce4e5b9, k.b^0xd6e8feb86659fd93+uint64(k.d))
+	return int(high ^ low)
+}
+
+// find returns the slot that leads to a key, or the free one where it belongs.
+func (m *Memo) find(k key, hash int) *uint32 {
+	for ; ; hash++ {
+		if slot := &m.slots[hash&(len(m.slots)-1)]; m.entries[*slot].is(k) || *slot == 0 {
+			return slot
 		}
 	}
 }
@@ -68,16 +90,29 @@ func (m *Memo) find(low, high uint64, length uint32) *slot {
 // Span is a piece of a text.
 type Span struct{ From, To int32 }
 
+// keyAt returns the bytes from which a span's key is cut, if it is short and not at the text's end.
+func keyAt(text []byte, s Span) (*[inline + 1]byte, bool) {
+	if uint32(s.To-s.From) > inline || int(s.From)+inline >= len(text) {
+		return nil, false
+	}
+	return (*[inline + 1]byte)(text[s.From:]), true
+}
+
 // Spans codes pieces of one text.
 func (m *Memo) Spans(text []byte, spans []Span, codes []uint32) {
+	if len(m.entries) > cached {
+		for part := range slices.Chunk(spans, run) {
+			m.many(text, part, codes)
+			codes = codes[len(part):]
+		}
+		return
+	}
 	codes = codes[:len(spans)]
 	for i, span := range spans {
-		from, n := int(span.From), uint(span.To-span.From)
-		if n <= inline && from+inline <= len(text) {
-			key := (*[inline]byte)(text[from:])
-			low, high := binary.LittleEndian.Uint64(key[:])&masks[n][0], binary.LittleEndian.Uint64(key[8:])&masks[n][1]
-			if s := m.find(low, high, uint32(n)+1); s.length != 0 {
-				codes[i] = s.code
+		if bytes, ok := keyAt(text, span); ok {
+			k := keyOf(bytes, uint32(span.To-span.From))
+			if e := &m.entries[m.slots[k.hash()&(len(m.slots)-1)]]; e.is(k) {
+				codes[i] = e.code
 				continue
 			}
 		}
@@ -85,49 +120,98 @@ func (m *Memo) Spans(text []byte, spans []Span, codes []uint32) {
 	}
 }
 
+// many codes a run of spans with a table too large for the cache. In a sorted file each value
+// is the last one or the next, which needs no hashing. Otherwise each step of the lookup is a
+// loop without surprises, so that the processor waits for many cache misses at once.
+func (m *Memo) many(text []byte, spans []Span, codes []uint32) {
+	var keys [run]key
+	var guesses [run]uint32
+	for i, span := range spans {
+		if bytes, ok := keyAt(text, span); ok {
+			keys[i] = keyOf(bytes, uint32(span.To-span.From))
+		} else {
+			keys[i].d = 1 // matches nothing
+		}
+	}
+	if !m.inOrder {
+		slots, entries, sink := m.slots, m.entries, uint32(0)
+		for i := range spans {
+			guesses[i] = slots[keys[i].hash()&(len(slots)-1)]
+		}
+		for _, at := range guesses[:len(spans)] {
+			sink += entries[at].code
+		}
+		m.sink = sink
+	}
+	last, steps := m.last, 0
+	for i, span := range spans {
+		at, k := guesses[i], keys[i]
+		if m.inOrder {
+			if at = last; !m.entries[at].is(k) && int(at)+1 < len(m.entries) {
+				at++
+			}
+		}
+		if !m.entries[at].is(k) {
+			at = *m.find(k, k.hash())
+		}
+		if codes[i] = m.entries[at].code; at == 0 {
+			codes[i] = m.Text(text[span.From:span.To])
+			continue
+		}
+		if at-last < 2 {
+			steps++
+		}
+		last = at
+	}
+	m.last, m.inOrder = last, 4*steps > 3*len(spans)
+}
+
 // Text codes one value.
 func (m *Memo) Text(text []byte) uint32 {
+	if len(text) > maxLong {
+		return m.coder.CodeText(text)
+	}
 	if len(text) > inline {
 		code, known := m.long[string(text)]
 		if !known {
-			if code = m.coder.CodeText(text); code&Transient == 0 && len(m.long) < m.limit && len(text) <= 256 {
+			if code = m.coder.CodeText(text); code&Transient == 0 && len(m.long) < m.limit {
 				m.long[string(text)] = code
 			}
 		}
 		return code
 	}
-	var key [inline]byte
-	copy(key[:], text)
-	want := slot{low: binary.LittleEndian.Uint64(key[:]), high: binary.LittleEndian.Uint64(key[8:]), length: uint32(len(text)) + 1}
-	if s := m.find(want.low, want.high, want.length); s.length != 0 {
-		return s.code
+	var padded [inline + 1]byte
+	copy(padded[:], text)
+	k := keyOf(&padded, uint32(len(text)))
+	if at := *m.find(k, k.hash()); at != 0 {
+		return m.entries[at].code
 	}
-	want.code = m.coder.CodeText(text)
-	return m.keep(want)
+	return m.keep(k, m.coder.CodeText(text))
 }
 
 // Number codes one value.
 func (m *Memo) Number(v float64) uint32 {
-	if s := m.find(math.Float64bits(v), 0, number); s.length != 0 {
-		return s.code
+	k := key{a: math.Float64bits(v), d: number << 24}
+	if at := *m.find(k, k.hash()); at != 0 {
+		return m.entries[at].code
 	}
-	return m.keep(slot{low: math.Float64bits(v), length: number, code: m.coder.CodeNumber(v)})
+	return m.keep(k, m.coder.CodeNumber(v))
 }
 
-func (m *Memo) keep(s slot) uint32 {
-	if s.code&Transient != 0 || m.used >= m.limit {
-		return s.code
+func (m *Memo) keep(k key, code uint32) uint32 {
+	if code&Transient != 0 || len(m.entries) > m.limit {
+		return code
 	}
+	from := len(m.entries)
+	m.entries = append(m.entries, entry{k.a, k.b, k.c, k.d, code})
 	// A small table is kept nearly empty, since a collision costs a mispredicted branch.
-	if m.used++; 2*m.used > len(m.slots) || 16*m.used > len(m.slots) && len(m.slots) < 1<<12 {
-		old := m.slots
-		m.slots = make([]slot, 2*len(old))
-		for _, o := range old {
-			if o.length != 0 {
-				*m.find(o.low, o.high, o.length) = o
-			}
-		}
+	if 2*from > len(m.slots) || 64*from > len(m.slots) && len(m.slots) < 4*cached {
+		m.slots, from = make([]uint32, 2*len(m.slots)), 1
 	}
-	*m.find(s.low, s.high, s.length) = s
-	return s.code
+	for at := from; at < len(m.entries); at++ {
+		e := m.entries[at]
+		k := key{e.a, e.b, e.c, e.d}
+		*m.find(k, k.hash()) = uint32(at)
+	}
+	return code
 }
