@@ -100,7 +100,7 @@ func readFile(path string, wanted []norms.Norm, chosen map[string]string) (Set, 
 		return f.add(fields)
 	})
 	if err == nil && len(f.words) == 0 {
-		err = errors.New("there are no rows below the header")
+		err = errors.New("there are no words below the header")
 	}
 	return f.norms(), cmp.Or(unmatched, err)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -63,19 +64,25 @@ func (c *counter) Read(p []byte) (int, error) {
 }
 
 // Open finds the first record that isHeader accepts, and is ready to read what follows it.
-func Open(path string, isHeader func([]string) bool) (*Reader, error) {
+func Open(path string, isHeader func([]string) bool) (*Reader, error) { return open(path, isHeader, false) }
+
+// OpenList is Open, but reads a file without such a header as one nameless column, if it is
+// a .txt file or has no separators.
+func OpenList(path string, isHeader func([]string) bool) (*Reader, error) { return open(path, isHeader, true) }
+
+func open(path string, isHeader func([]string) bool, orList bool) (*Reader, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	r := &Reader{file: f, read: counter{Reader: f}}
-	if err := r.start(isHeader); err != nil {
+	if err := r.start(isHeader, orList); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return r, nil
 }
 
-func (r *Reader) start(isHeader func([]string) bool) error {
+func (r *Reader) start(isHeader func([]string) bool, orList bool) error {
 	tables, err := texts(r.file, &r.read)
 	if err != nil {
 		return err
@@ -90,7 +97,11 @@ func (r *Reader) start(isHeader func([]string) bool) error {
 			continue
 		}
 		found := r.Header != nil
-		if likely, ok := r.findHeader(sample, isHeader); !ok {
+		likely, ok := r.findHeader(sample, isHeader)
+		if !ok && !found && orList && (filled(likely) == 1 || filepath.Ext(r.file.Name()) == ".txt") {
+			r.Header, r.Separator, r.newline, r.pending, r.at, ok = []string{""}, '\t', newlineOf(sample), sample, Position{Line: 1}, true
+		}
+		if !ok {
 			failure = &NoHeaderError{likely}
 		} else if found {
 			return errors.New("more than one sheet has such a table; save each as a file of its own")
@@ -115,10 +126,7 @@ func damaged(err error) error {
 
 // findHeader tries each separator on the start of a table, and keeps the widest header.
 func (r *Reader) findHeader(sample []byte, isHeader func([]string) bool) (likely []string, ok bool) {
-	newline := byte('\n')
-	if !bytes.Contains(sample, []byte{'\n'}) && bytes.Contains(sample, []byte{'\r'}) {
-		newline = '\r'
-	}
+	newline := newlineOf(sample)
 	for _, separator := range []byte(",\t;|") {
 		b := Block{Text: append(slices.Clip(sample), newline), Line: 1, separator: separator, newline: newline}
 		b.Split()
@@ -143,6 +151,13 @@ func (r *Reader) findHeader(sample []byte, isHeader func([]string) bool) (likely
 		}
 	}
 	return likely, ok
+}
+
+func newlineOf(sample []byte) byte {
+	if !bytes.Contains(sample, []byte{'\n'}) && bytes.Contains(sample, []byte{'\r'}) {
+		return '\r'
+	}
+	return '\n'
 }
 
 func filled(fields []string) int {
