@@ -99,11 +99,7 @@ func (l *Loader) Load(ctx context.Context, request Request) (Summary, error) {
 		return Summary{}, err
 	}
 	s.keeps = l.Follow && slices.ContainsFunc(s.files, func(f *input) bool { return !f.stamp.settledBy(started.Add(-followFor)) })
-	var size int64
-	for _, f := range s.files {
-		size += f.stamp.Size
-	}
-	preferHugePages(size)
+	s.tuneMemory()
 	if summary, hit, err := s.fromCache(); hit {
 		return summary, err
 	}

@@ -3,24 +3,16 @@ package data
 import (
 	"io/fs"
 	"runtime"
-	"sync"
 	"syscall"
 )
 
-var hugeOnce sync.Once
-
 // preferHugePages asks the kernel to back the heap's next stretch with huge pages, where it
 // does so only on request. Reading scatters rows over hundreds of megabytes, and page faults
-// and TLB misses are otherwise a third of its time. The stretch is claimed, marked and freed
+// and TLB misses are otherwise much of its time. The stretch is claimed, marked and freed
 // untouched, so it takes no memory until it is used.
-func preferHugePages(inputBytes int64) {
-	if inputBytes < 8<<20 {
-		return
-	}
-	hugeOnce.Do(func() {
-		_ = syscall.Madvise(make([]byte, min(8*inputBytes, 1<<30)), syscall.MADV_HUGEPAGE) // only advice
-		runtime.GC()
-	})
+func preferHugePages(bytes int64) {
+	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // only advice
+	runtime.GC()
 }
 
 func systemStamp(info fs.FileInfo) stamp {

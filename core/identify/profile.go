@@ -17,7 +17,8 @@ const (
 	sampleSize    = 1 << 16 // ratings from which the categories are cut
 	steps         = 2       // a cell's mean is rounded to this many steps per category
 	priorWeight   = 3       // a bell around a cell's mean counts as this many ratings, beside a model's habits
-	blendWords    = 1000    // words from which the blends are learned
+	habitWords    = 10000   // about how many of a model's words its habits are learned from
+	blendWords    = 1000    // and its blend
 )
 
 // Profile predicts each model's next answer to each word of one norm.
@@ -83,11 +84,12 @@ func (p *Profile) learnHabits() {
 		}
 	}
 	var answers []int
-	for cell, model := range p.Model {
-		var sum int
-		if answers, sum = p.answers(cell, answers[:0]); len(answers) > 1 {
-			for _, c := range answers {
-				p.habits[model][level(sum-c, len(answers)-1)][c]++
+	for word := 0; word < p.NumWords(); word += p.NumCells()/p.NumModels/habitWords + 1 {
+		for cell, to := p.Span(word); cell < to; cell++ {
+			var sum int
+			answers, sum = p.answers(cell, answers[:0])
+			for i := 0; len(answers) > 1 && i < len(answers); i++ {
+				p.habits[p.Model[cell]][level(sum-answers[i], len(answers)-1)][answers[i]]++
 			}
 		}
 	}
@@ -123,7 +125,7 @@ func (p *Profile) guides(word int, visit func(model int, answers []int, sum int,
 // learnBlends finds the weights that best predict each answer from the cell's others, by EM.
 func (p *Profile) learnBlends() {
 	chances := make([][][3]float64, p.NumModels)
-	for word := 0; word < p.NumWords(); word += p.NumWords()/blendWords + 1 {
+	for word := 0; word < p.NumWords(); word += p.NumCells()/p.NumModels/blendWords + 1 {
 		p.guides(word, func(model int, answers []int, sum int, others []float64) {
 			var counts [maxCategories]float64
 			for _, c := range answers {

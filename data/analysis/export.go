@@ -1,9 +1,11 @@
 package analysis
 
 import (
+	"context"
 	"iter"
 
 	"idio/data"
+	"idio/data/table"
 )
 
 // Rows yields every valid rating, by norm, condition, word, model and repetition.
@@ -33,4 +35,32 @@ func (s *Study) NumRatings() (total int) {
 		total += n.Ratings[data.Stochastic].NumRatings() + n.Ratings[data.Deterministic].NumRatings()
 	}
 	return total
+}
+
+// CellRow is a cell's BLUP.
+type CellRow struct {
+	Norm  string  `col:"norm"`
+	Model string  `col:"model"`
+	Word  string  `col:"word"`
+	N     int     `col:"n"`
+	Mean  float64 `col:"mean"`
+	BLUP  float64 `col:"blup"`
+	SE    float64 `col:"se"`
+}
+
+// Cells tabulates every cell's BLUP, by norm, word and model.
+func Cells(ctx context.Context, s *Study) (table.Table, error) {
+	fits, err := s.fits(ctx)
+	return table.Stream(func(yield func(CellRow) bool) {
+		for i, f := range fits.Rows {
+			n, effects := s.Norms[i], f.Effects()
+			for word, name := range n.Fitted.Words {
+				for cell, to := f.Span(word); cell < to; cell++ {
+					if !yield(CellRow{n.ID, n.Fitted.Models[f.Model[cell]], name, f.Count(cell), f.Mean[cell], effects.BLUP[cell], effects.SE(word, cell)}) {
+						return
+					}
+				}
+			}
+		}
+	}), err
 }

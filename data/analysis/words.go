@@ -112,22 +112,6 @@ func (l *WordList) All() iter.Seq[WordRow] {
 // Table is the list as it is printed and exported.
 func (l *WordList) Table() table.Table { return table.Stream(l.All(), l.Notices...).Sized(l.Len()) }
 
-// Cells tabulates every cell unranked: by norm, word and model.
-func Cells(ctx context.Context, s *Study) (table.Table, error) {
-	sources, err := s.cellSources(ctx)
-	return table.Stream(func(yield func(WordRow) bool) {
-		for _, source := range sources.Rows {
-			for word := range source.fit.NumWords() {
-				for cell, to := source.fit.Span(word); cell < to; cell++ {
-					if !yield(source.row(word, cell)) {
-						return
-					}
-				}
-			}
-		}
-	}, sources.Notices...), err
-}
-
 // Words ranks the cells of all the study's norms; Study.Only narrows it to one.
 func Words(ctx context.Context, s *Study, q WordQuery) (*WordList, error) {
 	sources, err := s.cellSources(ctx)

@@ -57,7 +57,7 @@ type Memo struct {
 
 // New returns a memo that remembers up to limit values.
 func New(coder Coder, limit int) *Memo {
-	return &Memo{coder: coder, limit: limit, entries: make([]entry, 1), slots: make([]uint32, firstSlots), long: map[string]uint32{}}
+	return &Memo{coder: coder, limit: min(limit, indexBits), entries: make([]entry, 1), slots: make([]uint32, firstSlots), long: map[string]uint32{}}
 }
 
 var masks = func() (m [32]key) {
@@ -78,11 +78,20 @@ func (k key) hash() int {
 	return int(high ^ low)
 }
 
-// find returns the slot that leads to a key, or the free one where it belongs.
-func (m *Memo) find(k key, hash int) *uint32 {
-	for ; ; hash++ {
-		if slot := &m.slots[hash&(len(m.slots)-1)]; m.entries[*slot].is(k) || *slot == 0 {
-			return slot
+// A slot holds an entry's index, under eight bits of its hash that spare most visits to wrong entries.
+const indexBits = 1<<24 - 1
+
+func tag(hash int) uint32 { return uint32(hash>>32) &^ indexBits }
+
+// find returns a key's entry, or 0 and the free slot where it belongs.
+func (m *Memo) find(k key) (at uint32, slot *uint32) {
+	hash := k.hash()
+	for i := hash; ; i++ {
+		slot = &m.slots[i&(len(m.slots)-1)]
+		if at = *slot ^ tag(hash); *slot == 0 {
+			return 0, slot
+		} else if at <= indexBits && m.entries[at].is(k) {
+			return at, slot
 		}
 	}
 }
@@ -111,7 +120,7 @@ func (m *Memo) Spans(text []byte, spans []Span, codes []uint32) {
 	for i, span := range spans {
 		if bytes, ok := keyAt(text, span); ok {
 			k := keyOf(bytes, uint32(span.To-span.From))
-			if e := &m.entries[m.slots[k.hash()&(len(m.slots)-1)]]; e.is(k) {
+			if e := &m.entries[m.slots[k.hash()&(len(m.slots)-1)]&indexBits]; e.is(k) {
 				codes[i] = e.code
 				continue
 			}
@@ -135,8 +144,17 @@ func (m *Memo) many(text []byte, spans []Span, codes []uint32) {
 	}
 	if !m.inOrder {
 		slots, entries, sink := m.slots, m.entries, uint32(0)
+		var hashes [run]int
 		for i := range spans {
-			guesses[i] = slots[keys[i].hash()&(len(slots)-1)]
+			hashes[i] = keys[i].hash()
+			sink += slots[hashes[i]&(len(slots)-1)]
+		}
+		for i, hash := range hashes[:len(spans)] {
+			slot := slots[hash&(len(slots)-1)]
+			for next := hash + 1; slot^tag(hash) > indexBits && slot != 0; next++ {
+				slot = slots[next&(len(slots)-1)]
+			}
+			guesses[i] = slot & indexBits
 		}
 		for _, at := range guesses[:len(spans)] {
 			sink += entries[at].code
@@ -152,7 +170,7 @@ func (m *Memo) many(text []byte, spans []Span, codes []uint32) {
 			}
 		}
 		if !m.entries[at].is(k) {
-			at = *m.find(k, k.hash())
+			at, _ = m.find(k)
 		}
 		if codes[i] = m.entries[at].code; at == 0 {
 			codes[i] = m.Text(text[span.From:span.To])
@@ -183,7 +201,7 @@ func (m *Memo) Text(text []byte) uint32 {
 	var padded [inline + 1]byte
 	copy(padded[:], text)
 	k := keyOf(&padded, uint32(len(text)))
-	if at := *m.find(k, k.hash()); at != 0 {
+	if at, _ := m.find(k); at != 0 {
 		return m.entries[at].code
 	}
 	return m.keep(k, m.coder.CodeText(text))
@@ -192,7 +210,7 @@ func (m *Memo) Text(text []byte) uint32 {
 // Number codes one value.
 func (m *Memo) Number(v float64) uint32 {
 	k := key{a: math.Float64bits(v), d: number << 24}
-	if at := *m.find(k, k.hash()); at != 0 {
+	if at, _ := m.find(k); at != 0 {
 		return m.entries[at].code
 	}
 	return m.keep(k, m.coder.CodeNumber(v))
@@ -211,7 +229,8 @@ func (m *Memo) keep(k key, code uint32) uint32 {
 	for at := from; at < len(m.entries); at++ {
 		e := m.entries[at]
 		k := key{e.a, e.b, e.c, e.d}
-		*m.find(k, k.hash()) = uint32(at)
+		_, slot := m.find(k)
+		*slot = tag(k.hash()) | uint32(at)
 	}
 	return code
 }

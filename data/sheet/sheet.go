@@ -64,11 +64,15 @@ func (c *counter) Read(p []byte) (int, error) {
 }
 
 // Open finds the first record that isHeader accepts, and is ready to read what follows it.
-func Open(path string, isHeader func([]string) bool) (*Reader, error) { return open(path, isHeader, false) }
+func Open(path string, isHeader func([]string) bool) (*Reader, error) {
+	return open(path, isHeader, false)
+}
 
 // OpenList is Open, but reads a file without such a header as one nameless column, if it is
 // a .txt file or has no separators.
-func OpenList(path string, isHeader func([]string) bool) (*Reader, error) { return open(path, isHeader, true) }
+func OpenList(path string, isHeader func([]string) bool) (*Reader, error) {
+	return open(path, isHeader, true)
+}
 
 func open(path string, isHeader func([]string) bool, orList bool) (*Reader, error) {
 	f, err := os.Open(path)

@@ -3,17 +3,58 @@ package table
 import (
 	"io"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+	"golang.org/x/sync/errgroup"
 )
 
-const groupRows = 1 << 19
+const groupRows = 1 << 18
 
 // WriteParquet writes Snappy-compressed Parquet, with null for unknown.
 func (t Table) WriteParquet(w io.Writer) error {
+	var out *file.Writer
+	// One row group is encoded while the next is filled.
+	var encoding errgroup.Group
+	group, spare := make([]columnBuffer, len(t.Columns)), make([]columnBuffer, len(t.Columns))
+	flush := func() error {
+		if out == nil {
+			out = t.newParquetWriter(w, group)
+		}
+		full, err := group, encoding.Wait()
+		if group, spare = spare, group; err == nil {
+			encoding.Go(func() error { return writeGroup(out, full) })
+		}
+		return err
+	}
+	n := 0
+	for row := range t.Rows {
+		for i := range row {
+			group[i].add(t.Columns[i].Kind, &row[i])
+		}
+		if n++; n%groupRows == 0 {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	if n == 0 {
+		return t.newParquetWriter(w, group).Close()
+	}
+	if n%groupRows != 0 {
+		_ = flush() // Wait returns its error again
+	}
+	if err := encoding.Wait(); err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// newParquetWriter gives a dictionary to each column whose first values repeat.
+func (t Table) newParquetWriter(w io.Writer, first []columnBuffer) *file.Writer {
 	fields := make(schema.FieldList, len(t.Columns))
 	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy),
 		parquet.WithDictionaryPageSizeLimit(16 << 20), parquet.WithBatchSize(1 << 14)}
@@ -26,29 +67,13 @@ func (t Table) WriteParquet(w io.Writer) error {
 			fields[i] = schema.NewInt64Node(c.Name, parquet.Repetitions.Optional, -1)
 		default:
 			fields[i] = schema.NewFloat64Node(c.Name, parquet.Repetitions.Optional, -1)
+			sample := slices.Sorted(slices.Values(first[i].numbers[:min(len(first[i].numbers), 4096)]))
+			options = append(options, parquet.WithDictionaryFor(c.Name, len(slices.Compact(sample)) <= 32))
 		}
 	}
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 	// The writer would close w if it could.
-	out := file.NewParquetWriter(struct{ io.Writer }{w}, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
-	group := make([]columnBuffer, len(t.Columns))
-	n := 0
-	for row := range t.Rows {
-		for i, v := range row {
-			group[i].add(t.Columns[i].Kind, v)
-		}
-		if n++; n%groupRows == 0 {
-			if err := writeGroup(out, group); err != nil {
-				return err
-			}
-		}
-	}
-	if n%groupRows != 0 {
-		if err := writeGroup(out, group); err != nil {
-			return err
-		}
-	}
-	return out.Close()
+	return file.NewParquetWriter(struct{ io.Writer }{w}, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
 }
 
 type columnBuffer struct {
@@ -59,8 +84,10 @@ type columnBuffer struct {
 	defined []int16
 }
 
-func (b *columnBuffer) add(kind Kind, v Value) {
+func (b *columnBuffer) add(kind Kind, v *Value) {
 	switch {
+	case kind == Text && len(b.texts) > 0 && string(b.texts[len(b.texts)-1]) == v.Text:
+		b.texts = append(b.texts, b.texts[len(b.texts)-1])
 	case kind == Text:
 		b.bytes = append(b.bytes, v.Text...)
 		b.texts = append(b.texts, b.bytes[len(b.bytes)-len(v.Text):])
