@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -121,6 +122,7 @@ type elicited struct {
 func (a *app) runJobs(ctx context.Context, jobs []elicit.Job, save func() error) error {
 	bar, beats, errs := a.progress(), make([]telemetry.Heartbeat, len(jobs)), make([]error, len(jobs))
 	save = sync.OnceValue(save)
+	defer debug.SetGCPercent(debug.SetGCPercent(300)) // the heap is small, and every request is garbage
 	var mu sync.Mutex
 	var all sync.WaitGroup
 	last := map[string]chan struct{}{}

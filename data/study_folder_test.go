@@ -108,6 +108,8 @@ func BenchmarkStudyFolder(b *testing.B) {
 		s.must(w.Close(true))
 	}
 	for b.Loop() {
-		s.ratings(&data.Loader{Paths: []string{s.dir}, Options: data.Options{NoCache: true}})
+		loader := &data.Loader{Paths: []string{s.dir}, Options: data.Options{NoCache: true}}
+		_, err := loader.Load(b.Context(), data.Request{Each: func(*data.Norm, string) error { return nil }})
+		s.must(err)
 	}
 }

@@ -20,10 +20,9 @@ const (
 	syncInterval  = time.Second
 
 	// A request that keeps failing while others succeed is set aside for a later run.
-	maxTries      = 12
-	maxRejections = 2
-	maxSetAside   = 1000 // repetitions, before the run gives up
-	maxWaiting    = 4096 // requests backing off, before no new ones start
+	maxTries    = 12
+	maxSetAside = 60   // repetitions, before the run gives up
+	maxWaiting  = 4096 // requests backing off, before no new ones start
 )
 
 var errStaysDown = errors.New("the server stays down")
@@ -33,11 +32,10 @@ type task struct {
 	design.Ask
 	cell *cell
 
-	tries      int // failed, while other requests succeeded
-	answered   int // the collector's count at the last failure
-	rejections int
-	crashes    int // of the server, on this request
-	due        time.Time
+	tries    int // failed, while other requests succeeded
+	answered int // the collector's count at the last failure
+	crashes  int // of the server, on this request
+	due      time.Time
 }
 
 type result struct {
@@ -65,10 +63,11 @@ type collector struct {
 	results  chan result
 	probes   chan probe
 
-	answered  int       // requests
-	downSince time.Time // the first failure since the last answer
-	setAside  int
-	lastAside error
+	settledBefore int       // repetitions, by earlier runs
+	answered      int       // requests
+	downSince     time.Time // the first failure since the last answer
+	setAside      int
+	lastAside     error
 }
 
 func (w *worker) collect(ctx context.Context, ledger *design.Ledger, endpoints []string, wait time.Duration) error {
@@ -91,6 +90,9 @@ func (w *worker) collect(ctx context.Context, ledger *design.Ledger, endpoints [
 	}
 	for _, q := range w.Design.Questions {
 		c.series = append(c.series, [2]journal.Series{w.Design.Series(w.Model, q, false), w.Design.Series(w.Model, q, true)})
+	}
+	for _, counts := range ledger.Done {
+		c.settledBefore += counts[w.Shard.I]
 	}
 	var stop func()
 	c.fresh, stop = iter.Pull(ledger.Remaining(w.Shard, w.Norms))

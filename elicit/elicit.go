@@ -67,6 +67,9 @@ func Run(ctx context.Context, job Job) error {
 }
 
 func (w *worker) run(ctx context.Context) (err error) {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	slot := telemetry.SlotOf(w.Design.Dir, w.Model.Name, w.Shard)
 	release, err := slot.Claim(ctx, func(rival telemetry.Slot) {
 		w.notify("another run is collecting shard %v, which has some of these words; waiting for it to end", rival.Shard)

@@ -1,6 +1,7 @@
 package elicit
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -34,39 +35,37 @@ func (c *collector) failed(r result) error {
 	return c.checkPatience(r.err, r.at)
 }
 
-// rejected first suspects the number of choices, then the word, and then the settings.
+// rejected suspects the number of choices first, and then the word.
 func (c *collector) rejected(r result) error {
 	t := r.task
-	switch {
-	case t.N > 1:
-		half := (t.N + 1) / 2
-		if t.N > r.replica.proven {
-			r.replica.profile.MaxChoices = min(r.replica.profile.MaxChoices, max(half, r.replica.proven))
-		}
-		rest := t.after(half)
-		t.N = half
-		c.ready = append(c.ready, rest, t)
-	case c.answered == 0 && (t.rejections == maxRejections || len(c.waiting) >= 16):
-		return fmt.Errorf("%w; if the server refuses a field, name it in the model's omit", r.err)
-	case t.rejections < maxRejections:
-		t.rejections, t.due = t.rejections+1, r.at.Add(backoff(t.rejections))
-		c.waiting = append(c.waiting, t)
-	default:
+	if t.N == 1 {
 		return c.putAside(r)
 	}
+	half := (t.N + 1) / 2
+	if t.N > r.replica.proven && (c.answered > 0 || c.settledBefore == 0) {
+		r.replica.profile.MaxChoices = min(r.replica.profile.MaxChoices, max(half, r.replica.proven))
+	}
+	rest := t.after(half)
+	t.N = half
+	c.ready = append(c.ready, rest, t)
 	return nil
 }
 
+// putAside leaves a request for a later run, unless too many fail for their words to be the
+// cause. A run that resumes meets all the earlier runs' bad words first.
 func (c *collector) putAside(r result) error {
 	c.lastAside = fmt.Errorf("%q on %s at temperature %v: %w",
 		c.Design.Words[r.Word].Text, c.Design.Questions[r.Question].ID, r.request.Temperature, r.err)
-	if c.setAside += r.N; c.setAside >= maxSetAside {
+	if c.setAside += r.N; c.setAside > maxSetAside+c.answered/10+c.settledBefore/100 {
 		return c.setAsideError()
 	}
 	return nil
 }
 
 func (c *collector) setAsideError() error {
+	if c.answered+c.settledBefore == 0 {
+		return fmt.Errorf("%w; if the server refuses a field, name it in the model's omit", errors.Unwrap(c.lastAside))
+	}
 	return fmt.Errorf("the server kept failing on %d repetitions, which are left for another run; the last was %w", c.setAside, c.lastAside)
 }
 

@@ -137,9 +137,12 @@ func TestOneBadWordHoldsUpNoOther(t *testing.T) {
 	s := newStudy(t, 20, humor, "", m.endpoint)
 	s.wantError(s.run(), `6 repetitions, which are left for another run; the last was "w7"`)
 	s.wantWhole(19 * 6)
+	s.setWords(40)
+	s.wantError(s.run(), "6 repetitions")
+	s.wantWhole(39 * 6)
 	m.setFault(nil)
 	s.must(s.run())
-	s.wantWhole(20 * 6)
+	s.wantWhole(40 * 6)
 }
 
 func TestASeedThatCrashesTheServerIsReplaced(t *testing.T) {

@@ -92,7 +92,7 @@ func TestSurvivesSignalsAndTornRecords(t *testing.T) {
 	m := newMock(t, nil)
 	m.Lapses, m.Latency, m.Slots = 0.1, 2*time.Millisecond, make(chan struct{}, 4)
 	m.setFault(everyFault(m))
-	s := newStudy(t, 500, "", `timeout = "1s"`, m.endpoint)
+	s := newStudy(t, 500, "", `timeout = "250ms"`, m.endpoint)
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGHUP, syscall.SIGKILL, syscall.SIGINT, syscall.SIGKILL, syscall.SIGKILL} {
 		run, until := s.command("elicit", s.dir), m.Replies.Load()+500+random.Int64N(800)

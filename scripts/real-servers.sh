@@ -18,7 +18,7 @@ for model in HuggingFaceTB/SmolLM2-135M-Instruct HuggingFaceTB/SmolLM2-360M-Inst
   file=study/models/${model#*/}.gguf
   [ -f "$file" ] && continue
   weights=$(hf download --quiet "$model" --include '*.json' --include '*.safetensors' --include '*.jinja' --include '*.txt')
-  python3 "$(command -v convert_hf_to_gguf.py)" "$weights" --outtype q8_0 --outfile "$file.new" 2>>servers.log
+  python3 "$(command -v convert_hf_to_gguf.py)" "$weights" --outtype bf16 --outfile "$file.new" 2>>servers.log
   mv "$file.new" "$file"
 done
 

@@ -21,12 +21,13 @@ import (
 const (
 	formatKey = "idio.format"
 	readBatch = 512
+	shortLine = 280 // bytes of an attempt in an open part
 )
 
 // Finish turns an open part, which nobody may be writing, into Parquet.
 func (p Part) Finish() error {
 	if !p.Finished {
-		var rows []Attempt
+		rows := make([]Attempt, 0, partBytes/shortLine)
 		head, err := readOpen(p.Path(), &Cursor{}, func(a *Attempt) { rows = append(rows, *a) })
 		if errors.Is(err, fs.ErrNotExist) { // another worker was quicker
 			return nil

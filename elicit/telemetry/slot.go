@@ -157,9 +157,10 @@ func (s Slot) Claim(ctx context.Context, waiting func(rival Slot)) (release func
 	}
 	release = func() { _ = lock.Close() }
 	for round := 0; ; round++ {
-		rival, taken := s, true
+		rival := s
 		// Where the file system has no locks, heartbeats alone keep workers apart.
 		if locked, err := lock.TryLock(); locked || noLocks(err) {
+			var taken bool
 			if rival, taken = s.rival(locked); !taken {
 				return release, nil
 			}
