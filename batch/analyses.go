@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 
@@ -8,6 +9,7 @@ import (
 
 	"idio/data/analysis"
 	"idio/data/table"
+	"idio/elicit/monitor"
 )
 
 func tabled[T any](r analysis.Result[T], err error) (table.Table, error) { return r.Table(), err }
@@ -176,7 +178,8 @@ func (a *app) planCommand() *cobra.Command {
 	command := a.viewCommand("plan", "Size a study from a pilot: words, repetitions and GPU hours", func(ctx context.Context, s *analysis.Study) (table.Table, error) {
 		return tabled(analysis.Plan(ctx, s, goal))
 	})
-	command.PreRunE = func(*cobra.Command, []string) error {
+	command.PreRunE = func(_ *cobra.Command, paths []string) error {
+		goal.Rate = cmp.Or(goal.Rate, monitor.MeasuredRate(paths))
 		if !(goal.Precision > 0 && goal.Precision < 1 && goal.Reliability > 0 && goal.Reliability < 1 && goal.Rate >= 0) {
 			return usagef("--precision and --reliability lie between 0 and 1, and --rate is not negative")
 		}

@@ -11,6 +11,7 @@ import (
 	"idio/batch/report"
 	"idio/data/fetch"
 	"idio/data/table"
+	"idio/elicit/monitor"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -30,6 +31,7 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			bar := a.progress()
 			o.Folder, o.Seed, o.Source, o.Inputs, o.Progress = a.flags.out, a.flags.seed, source, a.inputs, bar.update
+			o.Rate = monitor.MeasuredRate(paths)
 			notices, err := report.Write(command.Context(), s, o)
 			if bar.clear(); err != nil {
 				return err

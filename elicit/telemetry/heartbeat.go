@@ -146,6 +146,8 @@ type Counts struct {
 	Repeated int // words whose first attempts gave two or more ratings,
 	Varied   int // and those among them whose ratings differ
 
+	GPUMillis int // spent collecting; a worker that sees no GPU counts as one
+
 	Latency Histogram
 }
 
@@ -167,8 +169,8 @@ func (c *Counts) Add(other Counts, factor int) {
 	}
 }
 
-func (c *Counts) fields() [11]*int {
-	return [...]*int{&c.Settled, &c.GivenUp, &c.Replies, &c.Invalid, &c.Refused, &c.Retries, &c.Faults, &c.Tokens, &c.Metered, &c.Repeated, &c.Varied}
+func (c *Counts) fields() [12]*int {
+	return [...]*int{&c.Settled, &c.GivenUp, &c.Replies, &c.Invalid, &c.Refused, &c.Retries, &c.Faults, &c.Tokens, &c.Metered, &c.Repeated, &c.Varied, &c.GPUMillis}
 }
 
 // Histogram counts latencies, in eight buckets to each doubling from 0.1 ms.

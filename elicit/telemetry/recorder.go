@@ -74,6 +74,9 @@ func (r *Recorder) advance() Heartbeat {
 	h, now := &r.beat, time.Now()
 	h.Time = h.Started.Add(now.Sub(h.Started)) // a clock that is set meanwhile leaves no mark
 	last := r.samples[len(r.samples)-1]
+	if h.State == Running || h.Run.Settled > last.counts.Settled {
+		h.Run.GPUMillis += int(now.Sub(last.at).Milliseconds()) * max(len(h.GPUs), 1)
+	}
 	Spread(&h.History, h.Run.Settled-last.counts.Settled, h.Time, now.Sub(last.at))
 	r.samples = append(r.samples, sample{now, h.Run})
 	for len(r.samples) > 2 && now.Sub(r.samples[0].at) > window {
