@@ -60,7 +60,7 @@ def running(command: Sequence[str], width: int, height: int) -> Iterator[Termina
         terminal.tmux("new-session", "-d", *size, shlex.join(command) + "; sleep 5")
         try:
             terminal.tmux("set", "status", "off")
-            terminal.wait("idio")
+            terminal.wait("? help")
             yield terminal
         finally:
             terminal.tmux("kill-server")

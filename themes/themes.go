@@ -64,7 +64,7 @@ var (
 		Diverging: colors("117 74 31 24 236 236 236 95 131 173 216")}
 	Light = Theme{Name: "light", Accent: "25", Muted: "242", Border: "250", Selection: "254", Good: "28", Warning: "130", Bad: "160",
 		Trait: "67", Bias: "172", Idiosyncrasy: "161", ScaleUse: "175", Residual: "247", Human: "29",
-		Series: colors("26 166 28 127 30 124 100 61"), Sequential: colors("255 195 152 116 73 30 23"),
+		Series: colors("26 166 28 127 30 124 100 61"), Sequential: colors("255 152 116 73 30 23"),
 		Diverging: colors("25 68 110 153 255 255 255 224 217 174 124")}
 	// ColorBlind follows Okabe and Ito's hues, with ramps that also run in lightness.
 	ColorBlind = Theme{Name: "colorblind", Accent: "117", Muted: "246", Border: "239", Selection: "237", Good: "74", Warning: "221", Bad: "208",

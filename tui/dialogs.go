@@ -159,7 +159,7 @@ func (w *workbench) pick(title string, names []string, current int, done func(in
 func (w *workbench) tick(title string, names, ticked []string, done func([]string)) {
 	f, c, on := newField(""), &grid.Cursor{}, each(names, func(name string) bool { return slices.Contains(ticked, name) })
 	w.modal = func(body, footer screen.Area) {
-		chosen := where(names, func(name string) bool { return on[slices.Index(names, name)] })
+		chosen := each(where(indices(len(names)), func(i int) bool { return on[i] }), func(i int) string { return names[i] })
 		i := w.choose(body, fmt.Sprintf("%s: %d of %d", title, len(chosen), len(names)), names, f, c, func(i int) string {
 			return map[bool]string{true: "[✓] ", false: "[ ] "}[on[i]]
 		})

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/muesli/termenv"
 
 	"idio/data/analysis"
 	"idio/themes"
+	"idio/tui/jobs"
 	"idio/tui/keys"
 	"idio/tui/screen"
 )
@@ -40,11 +42,22 @@ func (w *workbench) draw() {
 	} else {
 		w.drawFooter(footer)
 	}
-	w.waiting = w.jobs.Settle()
+	var slow bool
+	if w.waiting, slow = w.jobs.Settle(); slow {
+		w.holdUntil = time.Time{}
+	}
 }
 
 func (w *workbench) bindProgram() {
-	w.on(keys.Quit, "", func() { w.quitting = true })
+	w.on(keys.Suspend, "", func() { w.leaving = tea.Suspend })
+	w.on(keys.Quit, "", func() {
+		quit := func() { w.leaving = tea.Quit }
+		if slices.ContainsFunc(w.jobs.Running(), func(j *jobs.Job) bool { return j.Label == exporting }) {
+			w.confirm("An export is under way, and would leave no file. Quit anyway?", quit)
+		} else {
+			quit()
+		}
+	})
 	w.on(keys.Help, "", w.showHelp)
 	w.on(keys.Notes, "", w.showNotes)
 	w.on(keys.Cancel, "", func() {

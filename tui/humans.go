@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"idio/data/analysis"
 	"idio/tui/chart"
@@ -57,7 +58,7 @@ func (w *workbench) alignmentMapPage(at *focus) page {
 		}
 		m := vary(w, "measure", &chosen, alignmentMeasures)
 		top, below := stack(a, len(w.study.Models)+2, 0)
-		r, _ := modelsByNorms(w, top.Pane(m.title), &view, at, chart.Heat{Format: m.format}, result.Rows, func(r alignment) focus { return focus{r.Norm, r.Model} }, m.value)
+		r, _ := modelsByNorms(w, top.Pane(m.title), &view, at, chart.Heat{Format: m.format, OneSided: !strings.HasPrefix(m.title, "Δ")}, result.Rows, func(r alignment) focus { return focus{r.Norm, r.Model} }, m.value)
 		w.on(keys.Open, "scatter", func() { w.drill("scatter", w.scatterPage(&focus{r.Norm, r.Model})) })
 		w.offer("align", result.Table, "align")
 		if below.H < 10 {

@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"idio/data/analysis"
 	"idio/data/plan"
+	"idio/elicit/monitor"
+	"idio/elicit/slurm"
+	"idio/elicit/telemetry"
 )
 
 // newStudy is a study of two models, in which nothing has been collected.
@@ -68,4 +72,37 @@ func TestDemoIsWatchedFittedStoppedAndResumed(t *testing.T) {
 	}
 	stoppedAt := u.snapshot.All.Done
 	u.keys("s enter y").sees("started").until("the work to resume", func() bool { return u.snapshot.All.Done > stoppedAt })
+}
+
+// troubled is a snapshot of 80 workers on a cluster, with faults that no quick run would show.
+func troubled() *monitor.Snapshot {
+	s := &monitor.Snapshot{Norms: numbered("norm", 14), Alerts: []telemetry.Alert{{Kind: telemetry.Stalled, Model: "model03", Text: "shard 0/8 has had no reply for 5m"}}}
+	s.All = monitor.Model{State: monitor.Stalled, Pace: monitor.Pace{RatingsPerS: 8412, ETA: nan}, ByNorm: make([]monitor.Progress, 14), Progress: monitor.Progress{Done: 999, Total: 1000}}
+	for i, name := range numbered("model", 10) {
+		m := monitor.Model{Name: name, State: monitor.Running, ByNorm: slices.Repeat([]monitor.Progress{{Done: i, Total: 10}}, 14), Pace: monitor.Pace{RatingsPerS: nan, ETA: nan, GPUUse: nan}}
+		for step := range m.History {
+			m.History[step] = each(indices(telemetry.TrackLength), func(k int) float64 { return []float64{nan, 800, float64(100 * i)}[k/50] })
+		}
+		s.Models = append(s.Models, m)
+		for _, id := range numbered(name+"_", 8) {
+			s.Workers = append(s.Workers, monitor.Worker{Model: name, Job: id, State: monitor.Dead, Error: "out of \x1b[1Amemory"})
+			s.Jobs = append(s.Jobs, slurm.Job{ID: id, Model: name, State: "PENDING", Reason: "QOSMaxGRESPerUser"})
+			s.GPUs = append(s.GPUs, telemetry.GPU{Host: id, Name: "H200", Use: 0.97, Power: telemetry.Unknown})
+		}
+	}
+	return s
+}
+
+// watchingTroubled shows that snapshot, with no polls to replace it.
+func watchingTroubled(t testing.TB) *user {
+	u := open(t, small(t))
+	u.monitor, u.snapshot = &monitor.Monitor{}, troubled()
+	return u.keys("1")
+}
+
+func TestMonitorCallsOutFaultsAndKeepsTheUnknownUnknown(t *testing.T) {
+	u := watchingTroubled(t).sees("▲ stalled model03: shard 0/8 has had no reply", "99% done, 8,412 ratings/s, ETA n/a").isOn("model00", "n/a")
+	u.keys("tab tab tab").isOn("dead").sees(`out of \x1b[1Amemory`, "H200", "97%").fits()
+	u.keys("tab").isOn("PENDING", "QOSMaxGRESPerUser")
+	u.keys("4").sees("▲1 ● 8,412/s")
 }

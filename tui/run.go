@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/term"
@@ -47,8 +48,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	if watched != nil {
 		defer func() { err = errors.Join(err, watched.Close()) }()
 	}
-	// Only changed lines are sent, so a high frame rate shortens the wait at no cost to a slow link.
-	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(120), tea.WithoutSignalHandler()}
+	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler()}
 	if o.Mouse {
 		options = append(options, tea.WithMouseCellMotion())
 	}
@@ -59,11 +59,25 @@ func Run(ctx context.Context, o Options) (err error) {
 	context.AfterFunc(work, program.Quit)
 	_, err = program.Run()
 	cancel()
-	w.writing.Wait() // so that an unfinished export is removed
+	w.finish()
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
+}
+
+// finish gives cancelled work a moment to clear up, and an export as long as it needs to remove its file.
+func (w *workbench) finish() {
+	ended := make(chan struct{})
+	go func() {
+		w.jobs.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(500 * time.Millisecond):
+		w.writing.Lock()
+	}
 }
 
 // watch opens the monitor of the study, if it is one that can be watched. For the demo, it

@@ -36,7 +36,7 @@ func (w *workbench) makeTabs() {
 			{"Norms", "fit", w.normsPage(at)},
 			{"Dimensions", "", w.dimensionsPage()},
 			{"Per model", "", w.perModelPage(at)},
-			{"Scale use", "split", w.curvesPage(at)},
+			{"Scale use", "split", w.splitPage(at)},
 			{"Null", "null", w.nullPage(at, false)},
 			{"Leave one out", "", w.influencePage(at)},
 			{"Plan", "plan", w.planPage(at)},

@@ -32,7 +32,10 @@ func (w *workbench) offer(name string, t func() table.Table, command ...string) 
 	w.offered.table = func(context.Context, int) (table.Table, error) { return t(), nil }
 }
 
-const copiedRows = 500 // terminals drop much more than this
+const (
+ copiedRows = 500 // terminals drop much more than this
+ exporting = "exporting"
+)
 
 func (w *workbench) bindTaking() {
 	o := w.offered
@@ -76,9 +79,7 @@ func (w *workbench) export(o offer, path string, replace bool) {
 	if w.study != nil {
 		inputs = append(inputs, w.study.Files...)
 	}
-	w.writing.Add(1)
-	jobs.Do(w.jobs, "exporting", func(ctx context.Context) (rows int, _ error) {
-		defer w.writing.Done()
+	jobs.Do(w.jobs, exporting, func(ctx context.Context) (rows int, _ error) {
 		if err := checkExport(path, inputs, replace); err != nil {
 			return 0, err
 		}
@@ -86,6 +87,8 @@ func (w *workbench) export(o offer, path string, replace bool) {
 		if err != nil {
 			return 0, err
 		}
+		w.writing.RLock()
+		defer w.writing.RUnlock()
 		err = counting(t.Watched(ctx, jobs.Reporter(ctx)), 0, &rows).SaveContext(ctx, path)
 		return rows, err
 	}, func(rows int, err error) {

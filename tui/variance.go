@@ -103,7 +103,7 @@ func (w *workbench) normsPage(at *focus, only ...string) page {
 		if answer.Ready() {
 			w.offer("variance", result.Table, slices.Concat([]string{"fit"}, flagIf(overWords, "--intervals", "words"), flagIf(len(only) > 0, "--norms", listed(only...)))...)
 		}
-		w.drawNorm(below, selected, splits[selected.Norm])
+		w.drawNorm(below, selected, splits[selected.Norm], answer.Ready())
 	}
 }
 
@@ -114,12 +114,15 @@ func flagIf(set bool, words ...string) []string {
 	return nil
 }
 
-// drawNorm explains one norm, in as much detail as there is room for.
-func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analysis.SplitRow) {
+// drawNorm explains one norm, in as much detail as there is room for. What takes further analyses
+// is left out until there is time for it.
+func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analysis.SplitRow, further bool) {
 	n := w.study.Norm(r.Norm)
+	var right screen.Area
 	if a.W >= wide && a.H >= 10 {
-		var right screen.Area
 		a, right = a.Beside(a.W * 2 / 5)
+	}
+	if further && !right.Empty() {
 		right, words := stack(right, len(n.Fitted.Models), 0)
 		p := right.Pane("Models on " + n.Name + ", most individual first")
 		if result, ok := rowsOf(w, p.Area, askRows(w, n, "fingerprints", analysis.Fingerprints), noRatings); ok {
@@ -147,7 +150,7 @@ func (w *workbench) drawNorm(a screen.Area, r analysis.VarianceRow, split *analy
 			chart.Whisker(a, chart.Range{High: 1}, 0, r.Interval.Low[i], parts[i].Share, r.Interval.High[i], parts[i].Color)
 		}})
 	p.Remark("intervals over " + string(r.Over))
-	if _, rest = rest.Over(6); rest.H >= 8 {
+	if _, rest = rest.Over(6); further && rest.H >= 8 {
 		w.drawCurves(rest, n, "")
 	}
 }
@@ -258,5 +261,5 @@ func (w *workbench) drawFit(a screen.Area, n *analysis.Norm) {
 	line, rest := a.Over(1)
 	_, bar := line.Beside(line.Line(1, 0, w.freshness(n.ID)...))
 	chart.Stack(bar.Sub(0, 0, bar.W-1, 1), w.parts(result.Rows[0].Shares, split))
-	w.drawNorm(rest, result.Rows[0], split)
+	w.drawNorm(rest, result.Rows[0], split, true)
 }

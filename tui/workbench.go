@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -24,7 +25,7 @@ type workbench struct {
 	send     func(func())
 	terminal io.Writer // takes what is copied
 	jobs     *jobs.Runner
-	writing  sync.WaitGroup
+	writing sync.RWMutex // held for reading by each export, while its file is unfinished
 	session
 	live
 
@@ -42,11 +43,11 @@ type workbench struct {
 	lastError error
 
 	waiting   bool      // the frame lacks an answer that it asked for
-	holdUntil time.Time // till when such a frame is kept back
+	holdUntil time.Time // till when such a frame is kept back, so that quick work doesn't flicker
 	ticking   bool
 	openNext  bool // enter was pressed before there was anything to open
 	pressed   string
-	quitting  bool
+	leaving tea.Cmd // that quits or suspends
 }
 
 // frame is what drawing a frame leaves behind.
@@ -71,9 +72,9 @@ type click struct {
 }
 
 const (
-	// grace is how long a frame may wait for its answers, so that quick work doesn't flicker.
-	grace = 5 * time.Millisecond
-	tick  = 100 * time.Millisecond
+	// Only changed lines are sent, so a high frame rate shortens the wait at no cost to a slow link.
+	framesPerSecond = 120
+	tick            = 100 * time.Millisecond // between two frames of a progress bar
 )
 
 func newWorkbench(ctx context.Context, o Options, watched *monitor.Monitor, terminal io.Writer, send func(func())) *workbench {
@@ -99,12 +100,13 @@ func (w *workbench) View() string { return w.shown }
 func (w *workbench) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		w.width, w.height, w.holdUntil = msg.Width, msg.Height, time.Time{}
+		w.width, w.height, w.holdUntil = cmp.Or(msg.Width, 80), cmp.Or(msg.Height, 24), time.Time{} // a pty may not know its size
 		w.draw()
 	case tea.KeyMsg:
 		if !w.waiting {
-			w.holdUntil = time.Now().Add(grace)
+			w.holdUntil = time.Now().Add(jobs.Quick)
 		}
+		w.jobs.Yield = time.Now().Add(time.Second/framesPerSecond + 2*time.Millisecond)
 		for _, press := range separate(msg) {
 			w.press(press)
 			w.draw()
@@ -124,11 +126,10 @@ func (w *workbench) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		return w, nil
 	}
-	if w.quitting {
-		return w, tea.Quit
-	}
+	leaving := w.leaving
+	w.leaving = nil
 	w.show()
-	return w, nil
+	return w, leaving
 }
 
 // show puts the frame on the terminal, and keeps time while there is work. An idle workbench has no timer.
@@ -166,7 +167,7 @@ func (w *workbench) press(msg tea.KeyMsg) {
 	w.message, w.openNext, w.pressed = screen.Span{}, false, msg.String()
 	switch key := keys.Find(w.pressed); {
 	case msg.Type == tea.KeyCtrlC:
-		w.quitting = true
+		w.leaving = tea.Quit
 	case w.typing != nil && !slices.Contains(steering, msg.Type):
 		w.typing(msg)
 	case key != nil && !w.do(key):

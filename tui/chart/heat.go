@@ -13,7 +13,7 @@ type Heat struct {
 	Rows, Columns []string
 	// Square says that the columns are the rows again, which are then numbered.
 	Square bool
-	// OneSided says that values below 0 are only chance, and look as 0 does.
+	// OneSided keeps to the sequential ramp, on which values below 0 look as 0 does.
 	OneSided bool
 	// Inverted makes low values stand out, where high ones are the rule.
 	Inverted bool
@@ -103,11 +103,12 @@ func (h Heat) Draw(p screen.Pane, view *Window, row, column int, visit func(a sc
 	for _, name := range headings {
 		longest = max(longest, screen.Width(name)+1)
 	}
-	labels = min(labels, max(p.W/4, p.W-4*len(headings)))
-	width := min(max((p.W-labels)/len(headings), 4), 14)
-	if h.Square {
-		width = min(max((p.W-labels)/len(headings), 2), 8)
+	narrowest, widest := 4, 14
+	if h.Square { // whose pattern matters more than its numbers
+		narrowest, widest = 2, 8
 	}
+	labels = min(labels, max(p.W/4, p.W-narrowest*len(headings)))
+	width := min(max((p.W-labels)/len(headings), narrowest), widest)
 	// Headings wider than their columns take turns on several lines.
 	tiers := min((min(longest, 14)+width-1)/width, 3, max(p.H-len(names), p.H/5, 1))
 	across, down := max((p.W-labels)/width, 1), max(p.H-tiers, 1)
@@ -170,7 +171,7 @@ func (h Heat) drawCell(a screen.Area, v float64, selected bool) {
 		style = screen.Style{}
 	}
 	// Without colour, a cell of shade is kept before the number.
-	if room := a.W - screen.Width(text); room > 0 || room == 0 && shade == ' ' && a.W > 2 {
+	if room := a.W - screen.Width(text); a.W >= 4 && (room > 0 || room == 0 && shade == ' ') {
 		a.Text(max(room-1, min(room, 1)), 0, style, text)
 	}
 }

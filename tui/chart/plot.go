@@ -210,4 +210,4 @@ func (p Plot) Density(xs, ys []float64, colour themes.Color) (most int) {
 }
 
 // DensityMarks are Density's marks, from one point to the most.
-const DensityMarks = "·•●"
+const DensityMarks = "░▒▓█"

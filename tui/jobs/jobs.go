@@ -13,8 +13,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"idio/data/analysis"
 )
@@ -42,6 +44,7 @@ type slot struct {
 	value  any // while there is a job or an error, the answer to an earlier question
 	err    error
 	wanted bool
+	slow   bool // its kind of work was, the last time
 }
 
 // Runner runs jobs.
@@ -51,11 +54,19 @@ type Runner struct {
 	slots   map[string]*slot
 	running []*Job
 	workers sync.WaitGroup
+
+	took map[string]time.Duration // by kind of slot: its name up to a slash
+	// Yield is a time before which slow work doesn't start. On a machine with few cores, it
+	// would keep the frame that answers a key from being sent.
+	Yield time.Time
 }
+
+// Quick is the most that work may take for a frame to wait for it.
+const Quick = 4 * time.Millisecond
 
 // New returns a runner whose jobs end with ctx. Send hands a function to the runner's goroutine.
 func New(ctx context.Context, send func(func())) *Runner {
-	return &Runner{ctx: ctx, send: send, slots: map[string]*slot{}}
+	return &Runner{ctx: ctx, send: send, slots: map[string]*slot{}, took: map[string]time.Duration{}}
 }
 
 // Do starts work that goes on until it ends or is cancelled, and then calls done.
@@ -102,18 +113,26 @@ func (a Answer[T]) Ready() bool { return a.Job == nil && a.Err == nil }
 func Ask[T any](r *Runner, q Question, label string, work func(context.Context) (T, error)) Answer[T] {
 	s := r.slots[q.Slot]
 	if s == nil || s.Question != q {
-		next := &slot{Question: q}
+		kind, _, _ := strings.Cut(q.Slot, "/")
+		next := &slot{Question: q, slow: r.took[kind] > Quick}
 		if s != nil {
 			s.abandon()
 			next.value = s.value
 		}
 		s, r.slots[q.Slot] = next, next
-		next.job = Do(r, label, work, func(value T, err error) {
-			if next.job != nil && err == nil {
-				next.value = value
+		started := time.Now()
+		if next.slow && r.Yield.After(started) {
+			started = r.Yield
+		}
+		next.job = Do(r, label, func(ctx context.Context) (T, error) {
+			time.Sleep(time.Until(started))
+			return work(ctx)
+		}, func(value T, err error) {
+			if next.job == nil {
+				return
 			}
-			if next.job != nil {
-				next.job, next.err = nil, err
+			if next.job, next.err, r.took[kind] = nil, err, time.Since(started); err == nil {
+				next.value = value
 			}
 		})
 	}
@@ -131,16 +150,16 @@ func (s *slot) abandon() {
 }
 
 // Settle ends a frame. What it didn't ask for is cancelled, or forgotten if it had failed.
-// It reports whether the frame waits for an answer.
-func (r *Runner) Settle() (waiting bool) {
+// It reports whether the frame waits for an answer, and whether one is likely to be slow.
+func (r *Runner) Settle() (waiting, slow bool) {
 	for name, s := range r.slots {
 		if !s.wanted && (s.job != nil || s.err != nil) {
 			s.abandon()
 			delete(r.slots, name)
 		}
-		waiting, s.wanted = waiting || s.job != nil, false
+		waiting, slow, s.wanted = waiting || s.job != nil, slow || s.job != nil && s.slow, false
 	}
-	return waiting
+	return waiting, slow
 }
 
 // Forget drops the answers about data that has gone.

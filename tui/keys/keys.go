@@ -81,6 +81,7 @@ var (
 	Theme  = add(program, "t", "t", "next theme")
 	Glyphs = add(program, "T", "T", "next glyph set: braille, block, ASCII")
 	Help   = add(program, "?", "?", "help")
+	Suspend = add(program, "ctrl+z", "ctrl+z", "suspend to the shell; fg returns")
 	Quit   = add(program, "q ctrl+c", "q", "quit; collection goes on")
 )
 
