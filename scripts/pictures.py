@@ -20,15 +20,15 @@ from terminal import Terminal, render, running
 
 # Each picture's size, theme, and keys from the start.
 MANUAL = {
-    "variance": (132, 38, "dark", "j j"),
-    "words": (144, 32, "dark", "j j 4"),
+    "variance": (132, 43, "dark", "j j"),
+    "words": (150, 32, "dark", "j j 4"),
     "word": (80, 24, "light", "j j 4 Enter"),
     "fingerprints": (132, 30, "dark", "j j 3 l l l"),
     "kinship": (100, 24, "dark", "3 BTab BTab"),
     "humans": (110, 30, "light", "j j 5 BTab"),
 }
 VIEWS_PER_TAB = (6, 7, 8, 1, 3, 3)
-DEMO_S = 45  # for its chart to fill
+DEMO_S = 65  # for its chart to fill
 
 
 @contextmanager

@@ -127,7 +127,7 @@ func (w *workbench) choose(body screen.Area, title string, names []string, f *fi
 	place := func(i int) int { return strings.Index(strings.ToLower(names[i]), strings.ToLower(f.Value())) }
 	matching := where(indices(len(names)), func(i int) bool { return place(i) >= 0 })
 	slices.SortStableFunc(matching, func(a, b int) int { return min(place(a), 1) - min(place(b), 1) }) // those that start so come first
-	width := max(slices.Max(each(names, screen.Width))+8, 30)
+	width := slices.Max(append(each(names, screen.Width), 22)) + 8
 	p := w.window(body, title, width, len(names)+1)
 	grid.Draw(p, c, len(matching), func(i int) int { return matching[i] }, []grid.Column[int]{grid.Text("", func(i int) string { return mark(i) + names[i] })})
 	w.bindMoves(c.Row, len(matching), p.H-1, func(i int) { c.Row = i })

@@ -111,7 +111,7 @@ func (w *workbench) bindStudy() {
 			w.refit(w.norm)
 		}
 	})
-	if w.study == nil || w.partial {
+	if w.study == nil || w.partial || len(w.study.Norms) == 0 {
 		return
 	}
 	w.on(keys.Models, "", func() {

@@ -33,8 +33,8 @@ func (w *workbench) offer(name string, t func() table.Table, command ...string) 
 }
 
 const (
- copiedRows = 500 // terminals drop much more than this
- exporting = "exporting"
+	copiedRows = 500 // terminals drop much more than this
+	exporting  = "exporting"
 )
 
 func (w *workbench) bindTaking() {

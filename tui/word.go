@@ -105,7 +105,7 @@ func (w *workbench) ratedColumns(n *analysis.Norm, card analysis.WordCard) []gri
 			scale = scale.With(v)
 		}
 	}
-	strip := grid.Chart("", 16, func(a screen.Area, r row) {
+	strip := grid.Chart("", max(16, min(len(n.Low+n.High)+7, 26)), func(a screen.Area, r row) {
 		a.Set(scale.Cell(card.Consensus, a.W), 0, '│', screen.Ink(t.Trait))
 		a.Set(scale.Cell(card.HumanPlace, a.W), 0, '┊', screen.Strong(t.Human))
 		piles := map[int]int{}

@@ -233,8 +233,8 @@ func (v *wordsView) columns(list ranking) []grid.Column[analysis.WordRow] {
 		columns = append(columns, grid.Text("norm", func(r row) string { return v.normName(r.Norm) }).Wide(norms))
 	}
 	columns = append(columns, grid.Number("BLUP", signed, func(r row) float64 { return r.BLUP }).In(v.theme().Idiosyncrasy).Wide(6),
-		grid.Chart("", 9, func(a screen.Area, r row) { chart.Signed(a, effect(r), reach, v.theme().Idiosyncrasy) }).Optional(4).UpTo(41),
-		grid.Number("SD", decimal, func(r row) float64 { return r.SE }).Optional(3),
+		grid.Chart("", 9, func(a screen.Area, r row) { chart.Signed(a, effect(r), reach, v.theme().Idiosyncrasy) }).Optional(3).UpTo(41),
+		grid.Number("SD", decimal, func(r row) float64 { return r.SE }).Optional(4),
 		grid.Number("z", signedTenths, func(r row) float64 { return r.Z }).Wide(5).Optional(6),
 		grid.Number("specific", signed, func(r row) float64 { return r.Specific }).Optional(2),
 		grid.Number("mean", decimal, func(r row) float64 { return r.Mean }).Wide(5),

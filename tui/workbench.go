@@ -25,7 +25,7 @@ type workbench struct {
 	send     func(func())
 	terminal io.Writer // takes what is copied
 	jobs     *jobs.Runner
-	writing sync.RWMutex // held for reading by each export, while its file is unfinished
+	writing  sync.RWMutex // held for reading by each export, while its file is unfinished
 	session
 	live
 
@@ -47,7 +47,7 @@ type workbench struct {
 	ticking   bool
 	openNext  bool // enter was pressed before there was anything to open
 	pressed   string
-	leaving tea.Cmd // that quits or suspends
+	leaving   tea.Cmd // that quits or suspends
 }
 
 // frame is what drawing a frame leaves behind.

@@ -52,7 +52,7 @@ func (r Range) place(v float64) (float64, bool) {
 	if r.High == r.Low && finite(v) {
 		return 0, true
 	}
-	return min(max(p, 0), 1), finite(p)
+	return min(max(p, 0), 1), finite(v) && !math.IsNaN(p)
 }
 
 // Cell is which of n cells a value falls on, or -1 if it is unknown.

@@ -31,7 +31,9 @@ func TestLengthsAreInProportion(t *testing.T) {
 		"    │━━━━": func(a screen.Area) { Signed(a, 2, 2, "") },
 		"    │    ": func(a screen.Area) { Signed(a, nan, 2, "") },
 		"│ ──●─   ": func(a screen.Area) { Whisker(a, Range{0, 8}, 0, 2, 4, 5, "") },
-		"aaacccccc": func(a screen.Area) { Stack(a, []Part{{"", 1.0 / 3, "", 'a'}, {"", nan, "", 'b'}, {"", 2.0 / 3, "", 'c'}}) },
+		"aaacccccc": func(a screen.Area) {
+			Stack(a, []Part{{"", 1.0 / 3, "", 'a'}, {"", nan, "", 'b'}, {"", 2.0 / 3, "", 'c'}})
+		},
 		"▁▁   ▄▄██": func(a screen.Area) { Columns(a, []float64{0.001, 0.001, 0, nan, 0, 4, 4, 8, 8}, 8, "") },
 	} {
 		if got := drawn(9, 1, themes.Braille, draw); got != want {

@@ -77,12 +77,12 @@ var (
 	CopyTable = add(taking, "Y", "Y", "copy the first 500 rows")
 	Command   = add(taking, "c", "c", "show the equivalent --batch command")
 
-	Cancel = add(program, "x", "x", "cancel the work in progress; again, retry it")
-	Theme  = add(program, "t", "t", "next theme")
-	Glyphs = add(program, "T", "T", "next glyph set: braille, block, ASCII")
-	Help   = add(program, "?", "?", "help")
+	Cancel  = add(program, "x", "x", "cancel the work in progress; again, retry it")
+	Theme   = add(program, "t", "t", "next theme")
+	Glyphs  = add(program, "T", "T", "next glyph set: braille, block, ASCII")
+	Help    = add(program, "?", "?", "help")
 	Suspend = add(program, "ctrl+z", "ctrl+z", "suspend to the shell; fg returns")
-	Quit   = add(program, "q ctrl+c", "q", "quit; collection goes on")
+	Quit    = add(program, "q ctrl+c", "q", "quit; collection goes on")
 )
 
 // Find returns the key that a press belongs to, or nil.

@@ -20,14 +20,14 @@ func drawn(width, height int, draw func(Area)) string {
 
 func TestDrawsText(t *testing.T) {
 	for want, draw := range map[string]func(Area){
-		"ice cream ":  func(a Area) { a.Text(0, 0, Style{}, "ice cream") },
-		"ice cream…":  func(a Area) { a.Text(0, 0, Style{}, "ice cream cone") },
-		"gemin…lite":  func(a Area) { a.Name(0, Style{}, "gemini-flash-lite") },
-		`\x1b[2J\n `:  func(a Area) { a.Text(0, 0, Style{}, "\x1b[2J\n") },
-		"一二三四 …":      func(a Area) { a.Text(0, 0, Style{}, "一二三四五六") },
-		"       1.5":  func(a Area) { a.Right(0, Plain("1.5")) },
-		" x二      ":   func(a Area) { a.Text(0, 0, Style{}, "一二"); a.Set(1, 0, 'x', Style{}) },
-		"  ##      ":  func(a Area) { a.Sub(2, -5, 2, 50).Fill('#', Style{}) },
+		"ice cream ":      func(a Area) { a.Text(0, 0, Style{}, "ice cream") },
+		"ice cream…":      func(a Area) { a.Text(0, 0, Style{}, "ice cream cone") },
+		"gemin…lite":      func(a Area) { a.Name(0, Style{}, "gemini-flash-lite") },
+		`\x1b[2J\n `:      func(a Area) { a.Text(0, 0, Style{}, "\x1b[2J\n") },
+		"一二三四 …":          func(a Area) { a.Text(0, 0, Style{}, "一二三四五六") },
+		"       1.5":      func(a Area) { a.Right(0, Plain("1.5")) },
+		" x二      ":       func(a Area) { a.Text(0, 0, Style{}, "一二"); a.Set(1, 0, 'x', Style{}) },
+		"  ##      ":      func(a Area) { a.Sub(2, -5, 2, 50).Fill('#', Style{}) },
 		"a\uFFFDb       ": func(a Area) { a.Text(0, 0, Style{}, "a\u200bb") },
 	} {
 		if got := drawn(10, 1, draw); got != want {
