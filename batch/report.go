@@ -32,7 +32,7 @@ func (a *app) reportCommand() *cobra.Command {
 			bar := a.progress()
 			o.Folder, o.Seed, o.Source, o.Inputs, o.Progress = a.flags.out, a.flags.seed, source, a.inputs, bar.update
 			o.Rate = monitor.MeasuredRate(paths)
-			notices, err := report.Write(command.Context(), s, o)
+			notices, err := promptly(command.Context(), func() ([]string, error) { return report.Write(command.Context(), s, o) })
 			if bar.clear(); err != nil {
 				return err
 			}

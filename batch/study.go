@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,7 @@ func (a *app) source(paths []string) (*analysis.Source, error) {
 // open reads a study, and tells the user what was left out of it.
 func (a *app) open(ctx context.Context, source *analysis.Source) (*analysis.Study, error) {
 	bar := a.progress()
-	s, err := source.Open(bar.during(ctx, "reading"), nil)
+	s, err := promptly(ctx, func() (*analysis.Study, error) { return source.Open(bar.during(ctx, "reading"), nil) })
 	if bar.clear(); err != nil {
 		return nil, err
 	}
@@ -39,6 +40,28 @@ func (a *app) open(ctx context.Context, source *analysis.Source) (*analysis.Stud
 	a.notify(s.Remarks()...)
 	a.notifyUnfinished(ctx, source.Paths)
 	return s, nil
+}
+
+// promptly does work that stops when the context ends, but gives up waiting for a step
+// that can't be interrupted, such as a large sort or the unpacking of a workbook.
+func promptly[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-time.After(500 * time.Millisecond):
+	}
+	return none, ctx.Err()
 }
 
 // tabulate makes a command's table of a study.
@@ -60,7 +83,7 @@ func (a *app) studyCommand(name, summary string, run tabulate) *cobra.Command {
 			return err
 		}
 		bar := a.progress()
-		t, err := run(bar.during(ctx, name), s)
+		t, err := promptly(ctx, func() (table.Table, error) { return run(bar.during(ctx, name), s) })
 		if bar.clear(); err != nil {
 			return err
 		}

@@ -20,53 +20,6 @@ const (
 // ratios are the first three variances divided by the residual's.
 type ratios [3]float64
 
-// margins is what remains of the likelihood once words and cells are integrated out.
-// With P = diag(w) − k·wwᵀ for each word, a = ΣP, b = ΣPy and q = ΣyᵀPy.
-type margins struct {
-	a         []float64 // models × models; the upper triangle is filled
-	b         []float64
-	q, logDet float64
-
-	// The largest total weight of a word and of a model.
-	wordWeight, modelWeight float64
-}
-
-func (p *pool) margins(g ratios) *margins {
-	size := p.models
-	m := &margins{a: make([]float64, size*size), b: make([]float64, size)}
-	byLevel, buffer, diagonal := p.weights(g[Idiosyncrasy]), make([]float64, size), make([]float64, size)
-	for i, n := range p.counts {
-		m.logDet += p.cells[i] * math.Log1p(g[Idiosyncrasy]*n)
-	}
-	for i := range p.patterns {
-		pat := &p.patterns[i]
-		w, total := pat.weigh(byLevel, buffer)
-		k := g[Trait] / (1 + g[Trait]*total)
-		m.logDet += pat.words * math.Log(1+g[Trait]*total)
-		m.wordWeight = max(m.wordWeight, total)
-		shrunk, squares := 0.0, 0.0
-		for j, wj := range w {
-			shrunk += wj * pat.sum[j]
-			squares += wj * pat.squares[j]
-		}
-		shrunk *= k
-		m.q += squares - k*pat.quadratic(w)
-		for j, model := range pat.models {
-			diagonal[model] += pat.words * w[j]
-			m.b[model] += w[j] * (pat.sum[j] - shrunk)
-			row, scale, later := m.a[int(model)*size:][:size], pat.words*k*w[j], w[j:]
-			for l, other := range pat.models[j:] {
-				row[other] -= scale * later[l]
-			}
-		}
-	}
-	for j, weight := range diagonal {
-		m.a[j*size+j] += weight
-	}
-	m.modelWeight = floats.Max(diagonal)
-	return m
-}
-
 // solution is the model at given ratios, with the intercept and the residual profiled out.
 type solution struct {
 	ratios

@@ -154,7 +154,7 @@ func moments(c *Cells, p *pool) ratios {
 	}
 	floats.Div(offset, size)
 	var wordSS, cellSS float64
-	ones := slices.Repeat([]float64{1}, c.NumModels)
+	oneGroup, square := make([]int, c.NumModels), make([]float64, 2)
 	for i := range p.patterns {
 		pat := &p.patterns[i]
 		m := len(pat.models)
@@ -163,7 +163,7 @@ func moments(c *Cells, p *pool) ratios {
 			cellSS += pat.squares[j] - offset[model]*(2*pat.sum[j]-pat.words*offset[model])
 			shift, sum = shift+offset[model], sum+pat.sum[j]
 		}
-		wordSS += (pat.quadratic(ones[:m]) - shift*(2*sum-pat.words*shift)) / float64(m)
+		wordSS += (pat.appendProducts(square[:0], oneGroup, 1)[0] - shift*(2*sum-pat.words*shift)) / float64(m)
 	}
 	words, models, cells := float64(c.NumWords()), float64(c.NumModels), p.numCells()
 	cellMS := (cellSS - wordSS) / max(cells-words-models+1, 1)

@@ -19,7 +19,7 @@ const (
 
 // optimiser minimises the REML criterion over ratios ≥ 0 by projected Newton steps.
 type optimiser struct {
-	pool *pool
+	pool *terms
 	free []int // the ratios that vary
 	// Margins don't depend on the bias ratio, so nearby points share them.
 	known map[[2]float64]*margins
@@ -28,7 +28,7 @@ type optimiser struct {
 // optimise returns the REML estimate, and whether it converged. With one rating per cell,
 // idiosyncrasy is held at 0 and so counts as residual.
 func (p *pool) optimise(ctx context.Context, start ratios) (solution, bool) {
-	o := optimiser{pool: p, free: []int{Trait, Bias, Idiosyncrasy}, known: map[[2]float64]*margins{}}
+	o := optimiser{pool: newTerms(p), free: []int{Trait, Bias, Idiosyncrasy}, known: map[[2]float64]*margins{}}
 	if p.numRatings() == p.numCells() {
 		o.free, start[Idiosyncrasy] = o.free[:2], 0
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -113,13 +114,17 @@ func (pat *pattern) addRow(y []float64) {
 		pat.rows = append(pat.rows, y...)
 		return
 	}
-	rest := pat.scatter
+	AddOuter(pat.scatter, 1, y)
+}
+
+// AddOuter adds scale·yyᵀ to a lower triangle that is stored row by row.
+func AddOuter(triangle []float64, scale float64, y []float64) {
 	for j, v := range y {
-		row := rest[:j+1]
+		row, v := triangle[:j+1], scale*v
 		for k, u := range y[:j+1] {
 			row[k] += v * u
 		}
-		rest = rest[j+1:]
+		triangle = triangle[j+1:]
 	}
 }
 
@@ -135,25 +140,31 @@ func (pat *pattern) product(j, k int) float64 {
 	return total
 }
 
-// quadratic is Σ(wᵀy)² over the pattern's words.
-func (pat *pattern) quadratic(w []float64) float64 {
-	total := 0.0
-	for rest := pat.rows; len(rest) > 0; rest = rest[len(w):] {
-		dot := 0.0
-		for j, y := range rest[:len(w)] {
-			dot += w[j] * y
+// appendProducts appends the lower triangle of ΣYYᵀ, where Y holds a word's cell means summed by group.
+func (pat *pattern) appendProducts(to []float64, groupOf []int, groups int) []float64 {
+	first, m := len(to), len(pat.models)
+	to = append(to, make([]float64, groups*(groups+3)/2)...)
+	triangle, sums := to[first:len(to)-groups], to[len(to)-groups:]
+	for row := range slices.Chunk(pat.rows, m) {
+		clear(sums)
+		for j, y := range row {
+			sums[groupOf[j]] += y
 		}
-		total += dot * dot
+		AddOuter(triangle, 1, sums)
 	}
 	for j, rest := 0, pat.scatter; len(rest) > 0; j++ {
-		dot := 0.0
-		for k, s := range rest[:j] {
-			dot += w[k] * s
+		clear(sums)
+		for k, product := range rest[:j] {
+			sums[groupOf[k]] += product
 		}
-		total += w[j] * (2*dot + w[j]*rest[j])
+		own := groupOf[j]
+		sums[own] = 2*sums[own] + rest[j]
+		for other, sum := range sums {
+			triangle[max(own, other)*(max(own, other)+1)/2+min(own, other)] += sum
+		}
 		rest = rest[j+1:]
 	}
-	return total
+	return to[:len(to)-groups]
 }
 
 // weights returns n/(1 + g·n) for each distinct count n: a cell mean's precision about

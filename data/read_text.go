@@ -79,6 +79,9 @@ func (s *session) scanText(f *input, run runner) error {
 	for {
 		b := blocks.Get().(*sheet.Block)
 		err := r.Next(b)
+		if err != nil {
+			blocks.Put(b)
+		}
 		if cut := (*sheet.UnclosedError)(nil); errors.As(err, &cut) && f.layout.origin == rawReplies {
 			s.noticeTorn(f, cut.Line)
 			break

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
+
+	"idio/core"
 )
 
 const (
@@ -72,21 +74,11 @@ type sums struct {
 	length int         // of z
 }
 
-func addOuter(triangle []float64, sign float64, z []float64) {
-	for j, v := range z {
-		row := triangle[:j+1]
-		for k, u := range z[:j+1] {
-			row[k] += sign * v * u
-		}
-		triangle = triangle[j+1:]
-	}
-}
-
 func (s *sums) addOwn(target int, sign float64, z []float64) {
 	if s.own[target] == nil {
 		s.own[target] = make([]float64, s.length*(s.length+1)/2)
 	}
-	addOuter(s.own[target], sign, z)
+	core.AddOuter(s.own[target], sign, z)
 }
 
 // accumulate makes one pass over the words for n predictors, starting at first.
@@ -133,7 +125,7 @@ func (d Data) accumulate(ctx context.Context, first, n int) [][Folds]sums {
 				}
 				continue
 			}
-			addOuter(s.xx, 1, z[:length-1])
+			core.AddOuter(s.xx, 1, z[:length-1])
 			for j, x := range z[:length-1] {
 				floats.AddScaled(s.xy[j*targets:][:targets], x, y)
 			}

@@ -93,7 +93,7 @@ func (r *Reader) start(isHeader func([]string) bool, orList bool) error {
 	}
 	failure := ErrEmpty
 	for _, text := range tables {
-		sample, err := io.ReadAll(io.LimitReader(text, sampleSize))
+		sample, err := readSample(text)
 		if err != nil {
 			return damaged(err)
 		}
@@ -124,6 +124,19 @@ func (r *Reader) start(isHeader func([]string) bool, orList bool) error {
 	return nil
 }
 
+// readSample reads enough of a table to hold its header.
+func readSample(text io.Reader) (sample []byte, err error) {
+	for size := 4 << 10; size <= sampleSize; size *= 4 {
+		have := len(sample)
+		sample = slices.Grow(sample, size-have)[:size]
+		n, err := fill(text, sample[have:])
+		if sample = sample[:have+n]; err != nil || have+n < size || bytes.Count(sample, []byte{'\n'}) > sampleRows+1 {
+			return sample, err
+		}
+	}
+	return sample, nil
+}
+
 func damaged(err error) error {
 	return fmt.Errorf("the file is cut short or damaged (%w); copy it again", err)
 }
@@ -132,14 +145,20 @@ func damaged(err error) error {
 func (r *Reader) findHeader(sample []byte, isHeader func([]string) bool) (likely []string, ok bool) {
 	newline := newlineOf(sample)
 	for _, separator := range []byte(",\t;|") {
+		if separator != ',' && bytes.IndexByte(sample, separator) < 0 {
+			continue
+		}
 		b := Block{Text: append(slices.Clip(sample), newline), Line: 1, separator: separator, newline: newline}
 		b.Split()
 		for record := range min(b.Len(), sampleRows) {
 			fields := b.Strings(record, nil)
+			if ok && len(fields) <= len(r.Header) {
+				continue
+			}
 			if filled(fields) > filled(likely) {
 				likely = fields
 			}
-			if !isHeader(fields) || ok && len(fields) <= len(r.Header) {
+			if !isHeader(fields) {
 				continue
 			}
 			// R's write.table leaves its column of row names out of the header.
