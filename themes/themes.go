@@ -72,7 +72,8 @@ var (
 		Series: colors("74 214 36 227 175 166 32 250"), Sequential: colors("17 24 60 102 144 185 227"),
 		Diverging: colors("153 75 32 24 236 236 236 94 130 172 221")}
 	Sixteen = Theme{Name: "16", Accent: "6", Border: "8", Good: "2", Warning: "3", Bad: "1",
-		Trait: "4", Bias: "3", Idiosyncrasy: "1", ScaleUse: "5", Residual: "8", Human: "2", Series: colors("6 3 2 5 4 1")}
+		Trait: "4", Bias: "3", Idiosyncrasy: "1", ScaleUse: "5", Residual: "8", Human: "2", Series: colors("6 3 2 5 4 1"),
+		Sequential: []Color{"", "4", "6", "14"}, Diverging: []Color{"14", "4", "", "", "", "1", "11"}}
 	Mono = Theme{Name: "mono"}
 
 	All = []Theme{Dark, Light, ColorBlind, Sixteen, Mono}

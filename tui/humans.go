@@ -174,7 +174,7 @@ func (w *workbench) scatterPage(at *focus) page {
 }
 
 func (w *workbench) drawScatter(a screen.Area, n *analysis.Norm, model string, g analysis.Agreement) chart.Plot {
-	p, t := a.Pane(fmt.Sprintf("%s: r = %s (%s to %s)", n.Name, decimal(g.R.Value), decimal(g.R.Low), decimal(g.R.High))), w.theme()
+	p, t := a.Pane(n.Name+": r = "+decimal(g.R.Value)+when(a.W >= 56, " (95%: "+decimal(g.R.Low)+" to "+decimal(g.R.High)+")")), w.theme()
 	plot := chart.NewPlot(p.Area, chart.Axis{Range: chart.Span(g.Human), Title: "humans"}, chart.Axis{Range: chart.Span(g.Mean), Title: model + when(n.Reflected, ", reflected")})
 	most := plot.Density(g.Human, g.Mean, t.Trait)
 	plot.Straight(g.Intercept, g.Slope, screen.Strong(t.Human))

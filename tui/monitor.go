@@ -165,7 +165,7 @@ func (w *workbench) modelColumn(s *monitor.Snapshot) grid.Column[monitor.Model] 
 func (w *workbench) overviewPage(at *focus) watching {
 	type row = monitor.Model
 	var cursor grid.Cursor
-	var step int
+	chosen := -1 // of the time spans
 	return func(a screen.Area, s *monitor.Snapshot) {
 		top, below := stack(a, len(s.Models), 9)
 		all := s.All
@@ -183,7 +183,11 @@ func (w *workbench) overviewPage(at *focus) watching {
 			at.model = selected.Name
 			w.tab.turnTo(1)
 		})
-		w.on(keys.Vary, "time span", func() { step = (step + 1) % len(telemetry.Steps) })
+		step := chosen
+		if step < 0 { // the shortest in which anything happened
+			step = max(slices.IndexFunc(all.History[:], func(rates []float64) bool { return chart.Peak(rates) > 0 }), 0)
+		}
+		w.on(keys.Vary, "time span", func() { chosen = (step + 1) % len(telemetry.Steps) })
 		if need := len(s.Models) + 5; below.H >= need+14 {
 			var lowest screen.Area
 			below, lowest = below.Over(-max(need, 10))
@@ -211,6 +215,10 @@ func (w *workbench) drawHistory(a screen.Area, s *monitor.Snapshot, chosen strin
 		xs[i] = float64(i+1-len(xs)) * interval.Seconds() / unit.Seconds()
 	}
 	p := a.Pane("Throughput")
+	if peak == 0 {
+		p.Say(w.muted("Nothing has arrived in the last " + monitor.Span(telemetry.TrackLength*interval.Seconds()) + "."))
+		return
+	}
 	p.Remark("a point every " + strings.TrimSuffix(monitor.Span(interval.Seconds()), " 00s") + "; " + chosen + " in bold")
 	plot := chart.NewPlot(p.Area, chart.Axis{Range: chart.Range{Low: xs[first]}, Title: name + " from now"}, chart.Axis{Range: chart.Range{High: peak * 1.1}, Title: "ratings/s"})
 	for _, last := range []bool{false, true} {
@@ -260,7 +268,7 @@ func (w *workbench) progressPage(at *focus) watching {
 			} else if w.unreadable != nil {
 				p.Prose(ink(w.theme().Bad, describe(w.unreadable)))
 			} else {
-				p.Say(w.muted("f fits this norm on what has arrived."))
+				p.Say(w.muted(map[bool]string{true: "f fits this norm on what has arrived.", false: "Nothing has arrived for this norm."}[s.OfNorm(id).Done > 0]))
 			}
 			return
 		}

@@ -52,7 +52,8 @@ func TestOddestWordsHaveTheLargestScaledBLUPs(t *testing.T) {
 	model, words := s.Models[3], slices.Clone(s.Words())
 	oddness := func(word string) (sum float64) {
 		for _, fit := range fits.Rows {
-			sum += math.Pow(cells[[3]string{fit.Norm, model, word}].BLUP, 2) / fit.VarIdiosyncrasy
+			blup := cells[[3]string{fit.Norm, model, word}].BLUP
+			sum += blup * blup / fit.VarIdiosyncrasy
 		}
 		return sum
 	}

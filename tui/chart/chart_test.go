@@ -63,7 +63,7 @@ func TestAHeatmapReadsWithoutColour(t *testing.T) {
 	h := Heat{Rows: []string{"r"}, Columns: []string{"a", "b", "c", "d"}, Format: func(v float64) string { return strconv.FormatFloat(v, 'f', 0, 64) },
 		Value: func(_, j int) float64 { return []float64{0, 2, nan, 4}[j] }}.Fitted()
 	got := drawn(20, 2, themes.Braille, func(a screen.Area) { h.Draw(a.Pane(""), &Window{}, -1, -1, func(screen.Area, int, int) {}) })
-	if want := "      a   b   c   d \n  r ··0·▒▒2▒  · ██4█"; got != want {
+	if want := "      a   b   c   d \n  r   0 ▒▒2▒  · ██4█"; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

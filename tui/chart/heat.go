@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,9 @@ func (h Heat) Fitted() Heat {
 // tile is how a value looks: a background, or without a ramp a shade.
 func (h Heat) tile(t *themes.Theme, v float64) (rune, screen.Style) {
 	ramp := t.Sequential
+	if h.OneSided {
+		v = max(v, 0)
+	}
 	if h.Inverted {
 		v = h.Low + h.High - v
 	}
@@ -52,14 +56,13 @@ func (h Heat) tile(t *themes.Theme, v float64) (rune, screen.Style) {
 	switch {
 	case !finite(v):
 		return ' ', screen.Ink(t.Muted)
-	case len(ramp) > 0:
-		return ' ', screen.On(ramp[max(h.Cell(v, len(ramp)), 0)])
+	case len(ramp) == 0: // the number has the sign
+		shades := []rune(" ░▒▓█")
+		return shades[max(Range{max(h.Low, 0), h.High}.Cell(math.Abs(v), len(shades)), 0)], screen.Style{}
+	case ramp[max(h.Cell(v, len(ramp)), 0)] == "":
+		return ' ', screen.Style{}
 	}
-	shades := []rune("·░▒▓█")
-	if v < 0 && h.Low < 0 {
-		return []rune("·-─━━")[max(Range{0, h.Reach()}.Cell(-v, len(shades)), 0)], screen.Ink(t.Trait)
-	}
-	return shades[max(Range{max(h.Low, 0), h.High}.Cell(v, len(shades)), 0)], screen.Ink(t.Accent)
+	return ' ', screen.On(ramp[max(h.Cell(v, len(ramp)), 0)])
 }
 
 // Legend shows the ramp with its ends.
@@ -164,12 +167,9 @@ func (h Heat) drawCell(a screen.Area, v float64, selected bool) {
 		}
 	}
 	if selected {
-		style = screen.Style{Reverse: true, Bold: true}
+		shade, style = ' ', screen.Style{Reverse: true, Bold: true}
 	}
 	a.Fill(shade, style)
-	if shade != ' ' && !selected {
-		style = screen.Style{}
-	}
 	// Without colour, a cell of shade is kept before the number.
 	if room := a.W - screen.Width(text); a.W >= 4 && (room > 0 || room == 0 && shade == ' ') {
 		a.Text(max(room-1, min(room, 1)), 0, style, text)

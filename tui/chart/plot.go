@@ -67,7 +67,7 @@ func NewPlot(a screen.Area, x, y Axis) Plot {
 		return Plot{}
 	}
 	height, margin := a.H-3, 0
-	levels := y.ticks(max(height/2, 2))
+	levels := y.ticks(max(height*2/5, 2))
 	for _, v := range levels {
 		margin = max(margin, screen.Width(y.label(v)))
 	}

@@ -114,7 +114,9 @@ func On(background themes.Color) Style {
 	if background == "" {
 		return Style{Reverse: true}
 	}
-	if lightness, _, _ := termenv.ConvertToRGB(termenv.TrueColor.Color(string(background))).Lab(); lightness > 0.55 {
+	lightness, _, _ := termenv.ConvertToRGB(termenv.TrueColor.Color(string(background))).Lab()
+	// Terminals draw their own green, yellow and cyan lighter than the standard does.
+	if lightness > 0.55 || background == "2" || background == "3" || background == "6" {
 		return Style{FG: "16", BG: background}
 	}
 	return Style{FG: "231", BG: background}
