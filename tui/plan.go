@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 
 	"idio/data/analysis"
+	"idio/elicit/monitor"
 	"idio/tui/grid"
 	"idio/tui/keys"
 	"idio/tui/screen"
@@ -22,8 +24,10 @@ func (w *workbench) planPage(at *focus) page {
 				return v[0] > 0 && v[0] < 1 && v[1] > 0 && v[1] < 1 && v[2] >= 0 && !math.IsInf(v[2], 0)
 			}, "precision and reliability lie between 0 and 1, and the rate is not negative")
 		})
+		paths := w.Source.Paths
 		p, wanted := a.Pane(fmt.Sprintf("For idiosyncrasy within ±%s, and a reliability of %s per word", percent(goal.Precision), rating(goal.Reliability))), goal
 		result, ok := rowsOf(w, p.Area, askStudy(w, "plan", func(ctx context.Context, s *analysis.Study) (analysis.Result[row], error) {
+			wanted.Rate = cmp.Or(wanted.Rate, monitor.MeasuredRate(paths))
 			return analysis.Plan(ctx, s, wanted)
 		}, goal), "")
 		if !ok {

@@ -26,6 +26,7 @@ func (w *workbench) repliesPage(q data.Query, title string) page {
 	q.Limit = mostReplies
 	return func(a screen.Area) {
 		loader := w.Source.Loader
+		w.norm = q.Norm
 		result, ok := rowsOf(w, a, jobs.Ask(w.jobs, jobs.Question{Slot: "replies", Of: w.study, Args: fmt.Sprintf("%#v", q)}, "reading",
 			func(ctx context.Context) (analysis.Result[row], error) {
 				rows, err := loader.Rows(ctx, q, jobs.Reporter(ctx))

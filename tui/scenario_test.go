@@ -146,6 +146,15 @@ func TestExportNeverReplacesSilently(t *testing.T) {
 	u.keys("e").answer(filepath.Join(path, "below.csv")).sees("can't write")
 }
 
+func TestRepliesAreNotExportedToWhereTheyWouldCountTwice(t *testing.T) {
+	o := small(t)
+	dir := filepath.Dir(o.Source.Paths[0])
+	o.Source.Paths = []string{dir}
+	u := open(t, o).keys("4 e").answer(filepath.Join(dir, "words.csv")).sees("wrote 240 rows")
+	u.keys("enter enter e").answer(filepath.Join(dir, "replies.csv")).sees("read as more ratings")
+	u.keys("e").answer(filepath.Join(t.TempDir(), "replies.csv")).sees("wrote 4 rows")
+}
+
 func TestCopiesByOSC52(t *testing.T) {
 	u := open(t, small(t)).keys("G 4")
 	copied := func(key string) []string {

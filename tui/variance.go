@@ -260,6 +260,8 @@ func (w *workbench) drawFit(a screen.Area, n *analysis.Norm) {
 	}
 	line, rest := a.Over(1)
 	_, bar := line.Beside(line.Line(1, 0, w.freshness(n.ID)...))
-	chart.Stack(bar.Sub(0, 0, bar.W-1, 1), w.parts(result.Rows[0].Shares, split))
+	if bar.W > 20 {
+		chart.Stack(bar.Sub(0, 0, bar.W-1, 1), w.parts(result.Rows[0].Shares, split))
+	}
 	w.drawNorm(rest, result.Rows[0], split, true)
 }

@@ -53,7 +53,7 @@ func (w *workbench) wordPane(a screen.Area, n *analysis.Norm, word string) (scre
 	p, t := a.Pane(word+" on "+n.Name), w.theme()
 	card, ok := await(w, p.Area, askNorm(w, n, "word", func(ctx context.Context, s *analysis.Study) (analysis.WordCard, error) {
 		return analysis.Word(ctx, s, n, word)
-	}, word))
+	}, word, w.partial)) // human norms come after the last norm is read
 	if !ok {
 		return p, card, false
 	}
