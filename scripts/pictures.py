@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 
+from PIL import Image
 from terminal import Terminal, render, running
 
 # Each picture's size, theme, and keys from the start.
@@ -40,7 +41,7 @@ def workbench(idio: str, width: int, height: int, theme: str, demo: bool) -> Ite
 
 
 def save(terminal: Terminal, width: int, theme: str, path: Path) -> None:
-    render(terminal.screen(colours=True), width, theme == "light").quantize(96).save(path, optimize=True)
+    render(terminal.screen(colours=True), width, theme == "light").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
 
 
 def manual(idio: str, folder: Path) -> None:

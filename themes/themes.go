@@ -59,7 +59,7 @@ func colors(list string) (all []Color) {
 // The built-in themes.
 var (
 	Dark = Theme{Name: "dark", Accent: "111", Muted: "246", Border: "239", Selection: "237", Good: "114", Warning: "215", Bad: "203",
-		Trait: "68", Bias: "179", Idiosyncrasy: "204", ScaleUse: "96", Residual: "242", Human: "79",
+		Trait: "68", Bias: "179", Idiosyncrasy: "204", ScaleUse: "139", Residual: "242", Human: "79",
 		Series: colors("111 215 114 176 80 210 186 147"), Sequential: colors("236 23 30 37 73 116"),
 		Diverging: colors("117 74 31 24 236 236 236 95 131 173 216")}
 	Light = Theme{Name: "light", Accent: "25", Muted: "242", Border: "250", Selection: "254", Good: "28", Warning: "130", Bad: "160",

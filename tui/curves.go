@@ -23,8 +23,10 @@ func (w *workbench) splitPage(at *focus) page {
 			return
 		}
 		main, side := stack(a, len(result.Rows), 0)
-		if side.H < 12 {
-			main, side = a.Beside(max(a.W*3/5, 54))
+		if side.H < 12 && a.W >= 100 {
+			main, side = a.Beside(max(a.W*3/5, 66))
+		} else if side.H < 12 {
+			main, side = a, screen.Area{}
 		}
 		whole := func(r row) float64 { return r.Idiosyncrasy }
 		p, most := main.Pane("Idiosyncrasy, split"), chart.Cover(result.Rows, whole).High
@@ -40,7 +42,9 @@ func (w *workbench) splitPage(at *focus) page {
 		w.on(keys.Open, "each model's curve", func() { w.drill("curves", w.curvesPage(&focus{n.ID, at.model})) })
 		w.bindNull(n.ID)
 		w.offer("split", result.Table, "split")
-		w.drawCurves(side.Pane(n.Name).Area, n, "")
+		if !side.Empty() {
+			w.drawCurves(side.Pane(n.Name+": the models' curves").Area, n, "")
+		}
 	}
 }
 

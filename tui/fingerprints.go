@@ -183,6 +183,9 @@ func (w *workbench) stylePage(at *focus) page {
 		plot := chart.NewPlot(below.Pane("A noisy model is not an individual one").Area, chart.Axis{Range: chart.Cover(result.Rows, noise), Title: "noise", Format: share},
 			chart.Axis{Range: chart.Cover(result.Rows, individuality), Title: "individuality", Format: share})
 		for _, r := range result.Rows {
+			if plot.H >= 2*len(result.Rows) { // so that few names collide
+				plot.Label(r.Noise, r.Individuality, r.Model, a.Muted())
+			}
 			plot.Mark(r.Noise, r.Individuality, '●', screen.Ink(t.Residual))
 		}
 		plot.Label(selected.Noise, selected.Individuality, selected.Model, screen.Strong(t.Idiosyncrasy))

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 
 	"idio/core"
@@ -33,6 +34,7 @@ func (w *workbench) kinshipPage(at *focus) page {
 			return
 		}
 		w.note(kin.Notices...)
+		other = cmp.Or(other, kin.Models[1])
 		top, below := stack(a, len(kin.Models), 0)
 		p := top.Pane("Distances between models, net of offsets and noise")
 		tree, rest := p.Beside(min(max(p.W-4*len(kin.Models)-28, p.W/10), 24))

@@ -8,6 +8,7 @@ import (
 
 	"idio/data/analysis"
 	"idio/elicit/monitor"
+	"idio/tui/chart"
 	"idio/tui/grid"
 	"idio/tui/keys"
 	"idio/tui/screen"
@@ -33,11 +34,13 @@ func (w *workbench) planPage(at *focus) page {
 		if !ok {
 			return
 		}
+		most := chart.Cover(result.Rows, func(r row) float64 { return r.Words }).High
 		w.norm = listOf(w, p, &cursor, &at.norm, func(r row) string { return r.Norm }, result.Rows, grid.Text("norm", func(r row) string { return w.normName(r.Norm) }),
 			grid.Number("pilot words", counted, func(r row) float64 { return float64(r.PilotWords) }).Optional(2),
 			grid.Number("now ±", percent, func(r row) float64 { return r.PilotPrecision }),
 			grid.Number("reliability now", decimal, func(r row) float64 { return r.PilotReliability }).Optional(1),
 			grid.Number("words", counted, func(r row) float64 { return r.Words }).In(w.theme().Accent),
+			grid.Chart("", 10, func(a screen.Area, r row) { chart.Bar(a, r.Words, most, w.theme().Accent) }).Optional(3),
 			grid.Number("repetitions", counted, func(r row) float64 { return r.Reps }).In(w.theme().Accent),
 			grid.Number("replies", counted, func(r row) float64 { return r.Replies }), grid.Number("GPU hours", decimal, func(r row) float64 { return r.GPUHours })).Norm
 		p.Remark("with these models; ± is half the 95% interval over words")
