@@ -11,6 +11,10 @@ import (
 // and TLB misses are otherwise much of its time. The stretch is claimed, marked and freed
 // untouched, so it takes no memory until it is used.
 func preferHugePages(bytes int64) {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) != nil || limit.Cur < 8*uint64(bytes) {
+		return // a cap on address space counts untouched memory too
+	}
 	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // only advice
 	runtime.GC()
 }

@@ -92,7 +92,7 @@ def main() -> None:
         row("`fit`, from the cache", show(run("fit", "small")), show(run("fit", "sorted")))
     for name in SHAPES:
         if "shapes" in wanted or name in wanted:
-            row(name, *(show(run(command + " --no-cache", name)) for command in ["fit", "split", "null"]))
+            row(name, *(show(run(command + " --no-cache", name)) for command in ["fit", "split", "null --runs 10"]))
     if "lme4" in wanted:
         with tempfile.TemporaryDirectory() as out:
             theirs = measure(["Rscript", str(Path(__file__).with_name("lme4.R")), str(inputs.get("one-norm.csv")), out])
