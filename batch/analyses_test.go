@@ -120,7 +120,7 @@ func TestSimulatedVariancesAreRecovered(t *testing.T) {
 	}
 }
 
-const awkward = "model,norm,word,rating\nm,n,=1+1,1\nm,n,''@x,2\nm,n,'em,3\nm,n,\"a,\"\"b\"\"\",4\nm,n,\x1b[2J<b>,5\nm,n,\" pad\",0.1\n" +
+const awkward = "model,norm,word,rating\nm,n,=1+1,1\nm,n,''@x,2\nm,n,'em,3\nm,n,\"a,\"\"b\"\"\",4\nm,n,\x1b[2J<b>,5\nm,n,\" pad\",0.1\nm,n,\"\u00a0hard\",1\n" +
 	"<i>,n,=1+1,2\n<i>,n,'em,2\n<i>,n,'em,3\n<i>,n,\x1b[2J<b>,1\n<i>,<u>,x,1\n"
 
 func TestExportsReadBackAndWordsStayText(t *testing.T) {

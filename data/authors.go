@@ -207,8 +207,9 @@ func (s *session) choose(files []*input) ([]*input, error) {
 	files = slices.DeleteFunc(files, func(f *input) bool {
 		l, first := f.layout, best[key(f)]
 		stochastic := l.fromProtocol() && l.constant[roleCondition] == norms.Stochastic
-		if first != f && (l.origin != first.layout.origin || !l.fromProtocol()) ||
-			s.AsPublished && shards && stochastic && l.origin == rawReplies {
+		// Tables of one name in different folders, or that the user named, are not taken for copies.
+		copied := !l.fromProtocol() && !f.named && filepath.Base(f.path) != filepath.Base(first.path)
+		if copied || l.origin != first.layout.origin || s.AsPublished && shards && stochastic && l.origin == rawReplies {
 			passed = append(passed, f.path)
 			return true
 		}

@@ -237,6 +237,9 @@ func (s *session) openFiles() error {
 	var err error
 	s.files, err = s.choose(files)
 	for i, f := range s.files {
+		if l := f.layout; i == 0 && l.header != "" && l.constant[roleNorm] == l.header {
+			s.notice(fmt.Sprintf("there is no norm column, so all rows are taken as one norm, %s; --map norm=COLUMN names one", l.header))
+		}
 		if f.order = i; s.Generated == nil {
 			s.summary.Files = append(s.summary.Files, f.path)
 		}

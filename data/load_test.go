@@ -187,6 +187,9 @@ func TestAFileIsReadOnceAndOthersArePassedOver(t *testing.T) {
 	if got.tally().Total() != 5 || len(got.Notices) != 2 {
 		t.Errorf("%d rows; notices %q", got.tally().Total(), got.Notices)
 	}
+	const shard = "model,word,rating_val\n"
+	loadWith(t, uncached(folderOf(t, "lab1/aoa_kuperman.csv", shard+"a,w,1\n", "lab2/aoa_kuperman.csv", shard+"b,w,2\n"))).
+		expect(t, "aoa_kuperman a w: [1]\naoa_kuperman b w: [2]", "")
 }
 
 // manyBlocks is a table of several blocks, whose quoted words hold line breaks.

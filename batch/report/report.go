@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,7 +62,8 @@ type leftOut struct{ error }
 // writer makes one report.
 type writer struct {
 	Options
-	study *analysis.Study
+	study   *analysis.Study
+	written sync.Map // names
 }
 
 // Write makes the report, and returns what the user should know about it.
@@ -67,7 +71,7 @@ func Write(ctx context.Context, s *analysis.Study, o Options) (notices []string,
 	if err := os.MkdirAll(o.Folder, 0o777); err != nil {
 		return nil, err
 	}
-	w := &writer{o, s}
+	w := &writer{Options: o, study: s}
 	files, ctx := errgroup.WithContext(ctx)
 	var inputs []checksum
 	files.Go(func() (err error) {
@@ -101,12 +105,31 @@ func Write(ctx context.Context, s *analysis.Study, o Options) (notices []string,
 	if err := files.Wait(); err != nil {
 		return nil, err
 	}
-	return notices, w.writePage(sections, inputs)
+	return append(notices, w.leftovers()...), w.writePage(sections, inputs)
+}
+
+// optional matches the files that only some reports have.
+var optional = regexp.MustCompile(`^(align|null|specificity|split|kinship|identify_words|fit_leave_one_out|figure)\w*\.(csv|svg|png)$`)
+
+// leftovers warns of an earlier report's files that this one did not replace.
+func (w *writer) leftovers() []string {
+	var names []string
+	entries, _ := os.ReadDir(w.Folder) // what can't be listed goes without a warning
+	for _, entry := range entries {
+		if _, fresh := w.written.Load(entry.Name()); !fresh && optional.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{"these files in " + w.Folder + " are not from this run: " + strings.Join(names, ", ")}
 }
 
 // path is where a file of the report goes.
 func (w *writer) path(name string) (string, error) {
 	path := filepath.Join(w.Folder, name)
+	w.written.Store(name, true)
 	if table.Replaces(path, w.Inputs) {
 		return "", fmt.Errorf("%s is an input, and inputs are never changed; choose another --out", path)
 	}

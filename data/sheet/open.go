@@ -86,16 +86,17 @@ func workbook(r io.Reader) ([]io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The words TRUE and FALSE are stored as truth values, whose raw form is a digit.
+		shown, err := book.GetRows(name)
+		if err != nil {
+			return nil, err
+		}
 		var text bytes.Buffer
 		out, width := csv.NewWriter(&text), 0
 		for r, row := range rows {
-			for c, cell := range row {
-				// The words TRUE and FALSE are stored as truth values, whose raw form is a digit.
-				if c < 2 && (cell == "0" || cell == "1") {
-					at, _ := excelize.CoordinatesToCellName(c+1, r+1) // both are in range
-					if shown, _ := book.GetCellValue(name, at); shown == "TRUE" || shown == "FALSE" {
-						row[c] = shown
-					}
+			for c := 0; r < len(shown) && c < min(len(row), len(shown[r])); c++ {
+				if cell := shown[r][c]; cell == "TRUE" || cell == "FALSE" {
+					row[c] = cell
 				}
 			}
 			width = max(width, len(row))

@@ -22,7 +22,7 @@ func (c Column) Show(v Value) string {
 		return Unknown
 	case c.Kind == Count:
 		return humanize.Comma(int64(x))
-	case c.Kind == Share && x > 0 && x < 0.001:
+	case c.Kind == Share && x != 0 && math.Abs(x) < 0.001:
 		return strconv.FormatFloat(100*x, 'f', 3, 64) + "%"
 	case c.Kind == Share:
 		return strconv.FormatFloat(100*x, 'f', 1, 64) + "%"

@@ -48,7 +48,7 @@ func appendField(line []byte, s string) []byte {
 	if Formula(s) {
 		s = "'" + s
 	}
-	quote := s != "" && (s[0] == ' ' || s[len(s)-1] == ' ')
+	quote := len(strings.TrimSpace(s)) < len(s)
 	for i := range len(s) {
 		quote = quote || needsQuotes[s[i]]
 	}
