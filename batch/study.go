@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -58,7 +59,8 @@ func promptly[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case err := <-done:
+		return none, cmp.Or(err, ctx.Err())
 	case <-time.After(500 * time.Millisecond):
 	}
 	return none, ctx.Err()

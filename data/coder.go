@@ -167,7 +167,8 @@ func (c coder) condition(text string) uint32 {
 var replyOutcomes = [...]Outcome{reply.SafetyRefusal: SafetyRefusal, reply.GenericRefusal: GenericRefusal, reply.Unparsed: Unparsed}
 
 func (c coder) reply(field []byte) uint32 {
-	text, retry := "", false
+	var text string
+	var retry bool
 	if c.origin == rawReplies || c.origin == cleanReplies {
 		text, retry = decodeReply(field)
 	} else {

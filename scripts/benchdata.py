@@ -85,5 +85,5 @@ class Inputs:
 
     def raw(self, to: Path, source: str, reply: str) -> None:
         to.mkdir()
-        for (model,) in duckdb.sql(f"SELECT DISTINCT model FROM {source}").fetchall():
+        for (model,) in duckdb.execute(f"SELECT DISTINCT model FROM {source}").fetchall():
             self.copy(RAW.format(source=source, model=model, reply=reply), to / f"{model}_offline_temp1.0.csv")

@@ -8,9 +8,9 @@ import (
 )
 
 // An unknown model is taken to give some part of its answers as one of the panel would, and
-// the rest as the panel at large. That part is not 1 even for the same model, because a few
-// repetitions exaggerate its quirks, above all on words that were chosen for them.
-var likeness = [...]float64{0, 0.3, 0.6, 0.9, 0.95, 1}
+// the rest as the panel at large. Even for the same model that part is a little under 1, since
+// words that are chosen for its quirks exaggerate them.
+var likeness = [...]float64{0.25, 0.5, 0.7, 0.95, 0.98, 1}
 
 // strangers is how many entries of likeness count as another model.
 const strangers = 3

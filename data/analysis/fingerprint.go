@@ -87,9 +87,10 @@ func (n *Norm) styles() []FingerprintRow {
 		for _, a := range answers[j] {
 			p := float64(a.Count) / total
 			row.Entropy -= p * math.Log2(p)
-			if a.Value == low || a.Value == high {
+			switch a.Value {
+			case low, high:
 				row.Endpoints += p
-			} else if a.Value == (low+high)/2 {
+			case (low + high) / 2:
 				row.Midpoint += p
 			}
 		}

@@ -57,7 +57,7 @@ func Open(path string) (file File, err error) {
 	return openIPC(f)
 }
 
-// Guard, deferred, turns a decoder's panic on damaged bytes into an error.
+// Guard turns a decoder's panic on damaged bytes into an error, when deferred.
 func Guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = damaged(cause)
