@@ -14,10 +14,10 @@ import (
 
 // commonFlags are the flags of every command.
 type commonFlags struct {
-	batch         bool
-	norms, models []string
-	format, out   string
-	seed          uint64
+	batch, example bool
+	norms, models  []string
+	format, out    string
+	seed           uint64
 
 	human        []string
 	humanColumns map[string]string
@@ -28,6 +28,7 @@ type commonFlags struct {
 func (f *commonFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&f.batch, "batch", false, "print results instead of opening the workbench")
+	flags.BoolVar(&f.example, "example", false, "in place of a PATH, the built-in study of three real, small models")
 	flags.StringSliceVar(&f.norms, "norms", nil, "only the norms `a,b`; the paper's may be shortened, as in arousal")
 	flags.StringSliceVar(&f.models, "models", nil, "only the models `a,b`")
 	flags.StringVar(&f.onlyWords, "only-words", "", "only the words listed in `FILE`")

@@ -10,11 +10,22 @@ import (
 
 	"idio/data"
 	"idio/data/analysis"
+	"idio/data/example/collected"
 	"idio/data/table"
 )
 
 // source is the study that the paths and the common flags describe.
 func (a *app) source(paths []string) (*analysis.Source, error) {
+	if a.flags.example {
+		if len(paths) > 0 {
+			return nil, usagef("--example takes the place of a PATH; give one or the other")
+		}
+		dir, err := collected.Unpack()
+		if err != nil {
+			return nil, err
+		}
+		paths = []string{dir}
+	}
 	source := analysis.Example()
 	if len(paths) > 0 {
 		source = analysis.At(paths)

@@ -31,6 +31,7 @@ var errStaysDown = errors.New("the server stays down")
 type task struct {
 	design.Ask
 	cell *cell
+	then []design.Ask // the same prompt's other requests, which wait until the server has it cached
 
 	tries    int // failed, while other requests succeeded
 	answered int // the collector's count at the last failure
@@ -56,10 +57,10 @@ type collector struct {
 	series   [][2]journal.Series
 	journal  *journal.Writer
 
-	fresh    func() (design.Ask, bool) // nil once it has run dry
-	ready    []task                    // retries, which go first while their prompt is still cached
-	waiting  []task                    // backing off
-	inFlight int                       // requests and probes
+	fresh    func() ([]design.Ask, bool) // nil once it has run dry
+	ready    []task                      // retries, which go first while their prompt is still cached
+	waiting  []task                      // backing off
+	inFlight int                         // requests and probes
 	results  chan result
 	probes   chan probe
 
@@ -209,18 +210,23 @@ func (c *collector) pull() bool {
 	if c.fresh == nil || len(c.waiting) >= maxWaiting {
 		return false
 	}
-	ask, ok := c.fresh()
-	if ok {
-		c.ready = append(c.ready, task{Ask: ask, cell: &cell{left: ask.N}})
-	} else {
+	asks, ok := c.fresh()
+	if c.enqueue(asks); !ok {
 		c.fresh = nil
 	}
 	return ok
 }
 
+// enqueue makes the first of a prompt's requests ready, with the others to follow it.
+func (c *collector) enqueue(asks []design.Ask) {
+	if len(asks) > 0 {
+		c.ready = append(c.ready, task{Ask: asks[0], cell: &cell{left: asks[0].N}, then: asks[1:]})
+	}
+}
+
 // after is the task without its first n repetitions.
 func (t task) after(n int) task {
-	t.Rep, t.N = t.Rep+n, t.N-n
+	t.Rep, t.N, t.then = t.Rep+n, t.N-n, nil
 	return t
 }
 

@@ -54,6 +54,7 @@ func (c *collector) rejected(r result) error {
 // putAside leaves a request for a later run, unless too many fail for their words to be the
 // cause. A run that resumes meets all the earlier runs' bad words first.
 func (c *collector) putAside(r result) error {
+	c.enqueue(r.then)
 	c.lastAside = fmt.Errorf("%q on %s at temperature %v: %w",
 		c.Design.Words[r.Word].Text, c.Design.Questions[r.Question].ID, r.request.Temperature, r.err)
 	if c.setAside += r.N; c.setAside > maxSetAside+c.answered/10+c.settledBefore/100 {

@@ -25,12 +25,13 @@ func (job Job) Preview(ctx context.Context) (Preview, error) {
 	if err != nil {
 		return p, err
 	}
-	for ask := range ledger.Remaining(job.Shard, job.Norms) {
-		if p.Requests++; p.Requests == 1 {
-			p.Sample = requestFor(job.Design, job.Model.Name, ask, 0)
+	for asks := range ledger.Remaining(job.Shard, job.Norms) {
+		if p.Requests == 0 {
+			p.Sample = requestFor(job.Design, job.Model.Name, asks[0], 0)
 		}
-		p.Repetitions += ask.N
+		p.Requests += len(asks)
 	}
+	p.Repetitions = ledger.Left(job.Shard, job.Norms)
 	p.MaxRequests = p.Repetitions
 	return p, nil
 }

@@ -38,7 +38,7 @@ func (c *collector) store(r result) (err error) {
 	got, latency := len(r.response.Choices), r.at.Sub(r.sent)
 	c.answered, c.downSince = c.answered+1, time.Time{}
 	r.replica.answered(r.N, got, latency, r.at)
-	if got < r.N {
+	if c.enqueue(r.then); got < r.N {
 		c.ready = append(c.ready, r.after(got))
 	}
 	question, queued := c.Design.Questions[r.Question], len(c.ready)

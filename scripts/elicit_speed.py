@@ -1,9 +1,10 @@
-"""Times `idio elicit` beside Python's async openai client, on the same server and the same work.
+"""Times `idio elicit` beside Python's async openai client, on the same server.
 
     elicit_speed.py IDIO ENDPOINT MODEL WORDS.txt NORM,NORM
 
 The peer asks as the authors do: one request for each repetition, shuffled. It stores and retries
-nothing, and idio does both. For a server that answers at once: go run ./scripts/standin
+nothing, and idio does both. Each gets every other word, so that neither finds the other's prompts in
+the server's cache. For a server that answers at once: go run ./scripts/standin
 """
 
 import argparse
@@ -26,9 +27,11 @@ PROMPTS = Path(__file__).parent.parent / "elicit" / "prompt" / "paper"
 def run_idio(args: argparse.Namespace) -> tuple[float, list[dict[str, Any]]]:
     """Returns the seconds that the whole command took, and its journal."""
     with tempfile.TemporaryDirectory() as study:
+        words = Path(study, "words.txt")
+        words.write_text("\n".join(Path(args.words).read_text().splitlines()[::2]))
         command = [args.idio, "--batch", "elicit", study, "--endpoint", args.endpoint, "--model", args.model]
         start = time.perf_counter()
-        subprocess.run([*command, "--words", args.words, "--norms", args.norms], check=True, capture_output=True)
+        subprocess.run([*command, "--words", str(words), "--norms", args.norms], check=True, capture_output=True)
         seconds = time.perf_counter() - start
         return seconds, pyarrow.dataset.dataset(f"{study}/journal").to_table(["settled", "choices", "settings"]).to_pylist()
 
@@ -36,7 +39,7 @@ def run_idio(args: argparse.Namespace) -> tuple[float, list[dict[str, Any]]]:
 async def run_peer(args: argparse.Namespace, settings: dict[str, Any]) -> tuple[float, int]:
     """Returns the seconds spent on requests, and their number."""
     templates = [(PROMPTS / f"{norm}.txt").read_text().removesuffix("\n") for norm in args.norms.split(",")]
-    words = Path(args.words).read_text().splitlines()
+    words = Path(args.words).read_text().splitlines()[1::2]
     work = [(template, word, temperature) for template in templates for word in words for temperature in (0, 1, 1, 1, 1, 1)]
     random.Random(1).shuffle(work)
     work = work[: args.peer_requests]

@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"idio/data/plan"
@@ -61,14 +62,14 @@ func TestABlockOfWordsGoesThroughEveryQuestionFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	i := 0
-	for ask := range ledger.Remaining(Whole, nil) {
-		cell := i / 2 // the deterministic request, then the stochastic one
-		if ask.Question != cell/blockWords%3 || ask.Word != cell/(3*blockWords)*blockWords+cell%blockWords || ask.Rep != i%2 {
-			t.Fatalf("request %d is %+v", i, ask)
+	for asks := range ledger.Remaining(Whole, nil) {
+		q, w := i/blockWords%3, i/(3*blockWords)*blockWords+i%blockWords
+		if !slices.Equal(asks, []Ask{{Question: q, Word: w, N: 1}, {Question: q, Word: w, Rep: 1, N: plan.MaxReps}}) {
+			t.Fatalf("turn %d has %+v", i, asks)
 		}
 		i++
 	}
-	if i != 2*3*3*blockWords {
-		t.Errorf("%d requests", i)
+	if i != 3*3*blockWords {
+		t.Errorf("%d turns", i)
 	}
 }

@@ -112,8 +112,8 @@ func (a *Ask) Absorb(next Ask) bool {
 }
 
 // Remaining yields what is unsettled in a shard, for the given norms or else for all.
-// A word's repetitions come together, so that its prompt is processed once.
-func (l *Ledger) Remaining(shard Shard, only []string) iter.Seq[Ask] {
+// Each slice has the Asks of one word and question, the deterministic one first.
+func (l *Ledger) Remaining(shard Shard, only []string) iter.Seq[[]Ask] {
 	d := l.design
 	var own []int
 	for w, word := range d.Words {
@@ -121,19 +121,15 @@ func (l *Ledger) Remaining(shard Shard, only []string) iter.Seq[Ask] {
 			own = append(own, w)
 		}
 	}
-	return func(yield func(Ask) bool) {
-		var asks []Ask
+	return func(yield func([]Ask) bool) {
 		for block := range slices.Chunk(own, blockWords) {
 			for q, question := range d.Questions {
 				if !question.Among(only) {
 					continue
 				}
 				for _, w := range block {
-					asks = l.appendAsks(asks[:0], q, w)
-					for _, ask := range asks {
-						if !yield(ask) {
-							return
-						}
+					if asks := l.asks(q, w); len(asks) > 0 && !yield(asks) {
+						return
 					}
 				}
 			}
@@ -141,7 +137,7 @@ func (l *Ledger) Remaining(shard Shard, only []string) iter.Seq[Ask] {
 	}
 }
 
-func (l *Ledger) appendAsks(asks []Ask, q, w int) []Ask {
+func (l *Ledger) asks(q, w int) (asks []Ask) {
 	for rep := l.design.firstRep(); rep <= l.design.Reps; rep++ {
 		i := l.index(q, w, rep)
 		if ask := (Ask{q, w, rep, 1, l.midway[i]}); !l.isSettled(i) && (len(asks) == 0 || !asks[len(asks)-1].Absorb(ask)) {
