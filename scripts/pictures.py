@@ -22,7 +22,7 @@ from terminal import Terminal, render, running
 # Each picture's size, theme, and keys from the start.
 MANUAL = {
     "variance": (132, 43, "dark", "j j"),
-    "words": (150, 32, "dark", "j j 4"),
+    "words": (154, 32, "dark", "j j 4"),
     "word": (80, 24, "light", "j j 4 Enter"),
     "fingerprints": (132, 30, "dark", "j j 3 l l l"),
     "kinship": (100, 24, "dark", "3 BTab BTab"),

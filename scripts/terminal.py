@@ -38,7 +38,7 @@ class Terminal:
         """Returns the screen once it shows a text and no work is in progress."""
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
-            time.sleep(0.06)
+            time.sleep(0.2)  # work shows itself after 0.1 s
             screen = self.screen()
             if text in screen and screen.strip() and not BUSY.search(screen):
                 return screen

@@ -86,6 +86,9 @@ func rowsOf[T any](w *workbench, a screen.Area, answer jobs.Answer[analysis.Resu
 }
 
 func (w *workbench) drawProgress(a screen.Area, job *jobs.Job) {
+	if !w.lasting {
+		return
+	}
 	box := a.Centre(24, 2)
 	box.Line(0, 0, w.spinner(), w.muted(doing(job.Label, job.Progress())))
 	if job.Progress() > 0 {

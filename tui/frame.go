@@ -181,7 +181,7 @@ func (w *workbench) drawFooter(a screen.Area) {
 	if w.offered.table != nil {
 		right = append(w.hint("e", "export"), right...)
 	}
-	if running := w.jobs.Running(); len(running) > 0 {
+	if running := w.jobs.Running(); len(running) > 0 && w.lasting {
 		right = append([]screen.Span{w.spinner(), screen.Plain(doing(running[0].Label, running[0].Progress()) + "  ")}, w.hint("x", "cancel")...)
 	} else if a.W >= 100 {
 		right = append(right, w.hint("q", "quit")...)

@@ -106,3 +106,25 @@ func TestMonitorCallsOutFaultsAndKeepsTheUnknownUnknown(t *testing.T) {
 	u.keys("tab").isOn("PENDING", "QOSMaxGRESPerUser")
 	u.keys("4").sees("▲1 ● 8,412/s")
 }
+
+func TestFollowsTheAuthorsRawFiles(t *testing.T) {
+	dir := t.TempDir()
+	grow := func(words int) {
+		for j, model := range []string{"phi_4", "gemma"} {
+			text := "model_key,backend,endpoint_url,norm,word,raw_response,cleaned_text,cleaned_rating,temperature,retry_attempt,attempt_type\n"
+			for i := range 2 * words {
+				text += fmt.Sprintf("%s,b,e,humor_engelthaler,w%d,%d,%[3]d,%[3]d,1.0,0,zero_shot\n", model, i/2, 1+i*(j+1)%5)
+			}
+			write(t, filepath.Join(dir, model+"_offline_temp1.0.csv"), text)
+		}
+	}
+	grow(10)
+	source := analysis.At([]string{dir})
+	source.NoCache, source.Follow = true, true
+	u := open(t, Options{Source: source, Command: "status"})
+	u.waitFor("40 repetitions settled")
+	u.keys("s").sees("only watches").keys("4").sees("of 20 cells").seesNo("stale")
+	grow(15)
+	u.waitFor("stale: 20 more since")
+	u.keys("f").sees("of 30 cells")
+}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"encoding/base64"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"idio/data/analysis"
 	"idio/themes"
+	"idio/tui/jobs"
 )
 
 func TestDrillsFromNormToRepliesAndBack(t *testing.T) {
@@ -283,4 +285,21 @@ func TestGroundingGap(t *testing.T) {
 	source.NoCache, source.Norms, source.HumanFiles = true, []string{"moral"}, []string{filepath.Join(dir, "grounding-gap", "human.csv")}
 	u := open(t, Options{Source: source}).isOn("moral", "57.9%", "13.5%")
 	u.keys("enter").isOn("gemma-3-4b-it").keys("enter").isOn("guilt", "-4.11").keys("enter").sees("humans 4.00")
+}
+
+func TestLongWorkShowsItsProgress(t *testing.T) {
+	u := open(t, small(t))
+	jobs.Do(u.jobs, exporting, func(ctx context.Context) (bool, error) {
+		jobs.Reporter(ctx)(0.25)
+		<-ctx.Done()
+		return false, ctx.Err()
+	}, func(_ bool, err error) { u.report(err) })
+	u.Update(keyMsg("j"))
+	u.waitFor("exporting 25%  x cancel")
+	if _, quit := u.Update(keyMsg("q")); quit != nil {
+		t.Error("q dropped an export without asking")
+	}
+	u.waitFor("Quit anyway?")
+	u.Update(keyMsg("n"))
+	u.keys("x").sees("cancelled")
 }

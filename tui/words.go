@@ -73,7 +73,7 @@ func (v *wordsView) draw(a screen.Area) {
 	v.bindFilters()
 	main, side := a.Over(a.H - min(len(v.study.Models)+3, a.H*2/5))
 	if a.W >= wide+20 {
-		main, side = a.Beside(-max(a.W*2/5, 62))
+		main, side = a.Beside(-max(a.W*2/5, 66))
 	} else if a.H < 16 {
 		main, side = a, screen.Area{}
 	}

@@ -45,6 +45,7 @@ type workbench struct {
 	waiting   bool      // the frame lacks an answer that it asked for
 	holdUntil time.Time // till when such a frame is kept back, so that quick work doesn't flicker
 	ticking   bool
+	lasting   bool // there has been work for a tick; what ends sooner gets no spinner
 	openNext  bool // enter was pressed before there was anything to open
 	pressed   string
 	leaving   tea.Cmd // that quits or suspends
@@ -139,9 +140,11 @@ func (w *workbench) show() {
 	} else {
 		w.shown = w.screen.String()
 	}
-	if len(w.jobs.Running()) > 0 && !w.ticking {
+	if len(w.jobs.Running()) == 0 {
+		w.lasting = false
+	} else if !w.ticking {
 		w.ticking = true
-		time.AfterFunc(tick, func() { w.send(func() { w.ticking = false }) })
+		time.AfterFunc(tick, func() { w.send(func() { w.ticking, w.lasting = false, true }) })
 	}
 }
 

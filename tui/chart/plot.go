@@ -68,6 +68,9 @@ func NewPlot(a screen.Area, x, y Axis) Plot {
 	}
 	height, margin := a.H-3, 0
 	levels := y.ticks(max(height*2/5, 2))
+	if len(levels) < 2 { // one alone gives no scale
+		levels = y.ticks(height)
+	}
 	for _, v := range levels {
 		margin = max(margin, screen.Width(y.label(v)))
 	}

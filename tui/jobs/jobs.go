@@ -44,7 +44,7 @@ type slot struct {
 	value  any // while there is a job or an error, the answer to an earlier question
 	err    error
 	wanted bool
-	slow   bool // its kind of work was, the last time
+	slow   bool // its kind of work was the last time, or is untried
 }
 
 // Runner runs jobs.
@@ -114,7 +114,8 @@ func Ask[T any](r *Runner, q Question, label string, work func(context.Context) 
 	s := r.slots[q.Slot]
 	if s == nil || s.Question != q {
 		kind, _, _ := strings.Cut(q.Slot, "/")
-		next := &slot{Question: q, slow: r.took[kind] > Quick}
+		took, tried := r.took[kind]
+		next := &slot{Question: q, slow: !tried || took > Quick}
 		if s != nil {
 			s.abandon()
 			next.value = s.value
