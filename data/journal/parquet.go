@@ -116,6 +116,9 @@ func readFinished(path string, at *Cursor, fields Fields, visit func(*Attempt)) 
 			return damaged(err)
 		}
 	}
+	if int64(row) != in.NumRows() {
+		return damaged("its counts of rows disagree")
+	}
 	return nil
 }
 
