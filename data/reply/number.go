@@ -78,15 +78,28 @@ func standsAlone(rest string) bool {
 	if strings.TrimLeft(rest, " \t\r\n*_`\"'.)]}") == "" {
 		return true
 	}
-	rest = rest[:min(len(rest), reach)]
-	rest = rest[len(outOf.FindString(rest)):]
+	rest = pastDenominator(rest)
 	if rest != "" && isLetter(rest[0]) && !glued.MatchString(rest) {
 		return false
 	}
-	return !strings.HasPrefix(rest, "/") && !hedged.MatchString(rest) && !measure.MatchString(rest) && !recites(rest)
+	return !strings.HasPrefix(rest, "/") && (!hasDigit(rest) || !hedged.MatchString(rest)) && !measure.MatchString(rest) && !recites(rest)
 }
 
-func recites(rest string) bool { return recital.MatchString(rest[:min(len(rest), reach)]) }
+// hasDigit spares most replies the patterns that need a second number.
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+func recites(rest string) bool {
+	rest = rest[:min(len(rest), reach)]
+	return hasDigit(rest) && recital.MatchString(rest)
+}
+
+// pastDenominator returns the text within reach after a number, and after any "out of 5".
+func pastDenominator(rest string) string {
+	if rest = rest[:min(len(rest), reach)]; hasDigit(rest) {
+		return rest[len(outOf.FindString(rest)):]
+	}
+	return rest
+}
 
 // opening reads a number that starts the reply, as the prompts demand.
 func opening(text string) (v float64, rest string, ok bool) {
@@ -133,8 +146,7 @@ func announced(before, rest string) bool {
 		return false
 	}
 	before = strings.TrimRight(strings.TrimSuffix(before, `\boxed{`), markup+"[#")
-	rest = rest[:min(len(rest), reach)]
-	if !continues.MatchString(rest[len(outOf.FindString(rest)):]) {
+	if !continues.MatchString(pastDenominator(rest)) {
 		return false
 	}
 	if strings.HasSuffix(before, "\n") {
@@ -151,6 +163,9 @@ func announced(before, rest string) bool {
 	if strings.HasSuffix(before, "out of") || strings.HasSuffix(before, "scale of") ||
 		strings.HasSuffix(before, "or a") || comma && list != "" && isDigit(list[len(list)-1]) {
 		return false
+	}
+	if before == "rating:" { // by far the commonest
+		return true
 	}
 	return label.MatchString(before) && !secondHand.MatchString(before)
 }
