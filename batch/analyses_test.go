@@ -160,6 +160,7 @@ func TestMistakesGetOneLineAndTheirStatus(t *testing.T) {
 		{2, `no model "z"`, []string{good, "--models", "z"}},
 		{2, `norm "z"`, []string{good, "--norms", "z"}},
 		{2, "is an input", []string{"export", good, "--out", good}},
+		{2, "read as more ratings", []string{"export", filepath.Dir(good), "--out", good + ".parquet"}},
 		{2, "needs --out", []string{"report"}},
 	} {
 		if got := cli(t, c.args...); got.status != c.status || got.stdout != "" || strings.Count(got.stderr, "\n") != 1 || !strings.Contains(got.stderr, c.want) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"idio/data"
 	"idio/data/table"
 )
 
@@ -24,6 +25,9 @@ func (a *app) emit(ctx context.Context, t table.Table) error {
 func (a *app) save(ctx context.Context, path string, t table.Table) error {
 	if err := a.checkOutput(path); err != nil {
 		return err
+	}
+	if err := data.CheckExport(t, path, a.inputs); err != nil {
+		return usagef("%s: %w", path, err)
 	}
 	return table.WriteFile(path, func(w io.Writer) error { return a.write(ctx, w, t, strings.ToLower(path)) })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"idio/data"
 	"idio/data/table"
 	"idio/tui/jobs"
 )
@@ -35,8 +36,8 @@ func (w *workbench) export(o offer, path string, replace bool) {
 		if err != nil {
 			return 0, err
 		}
-		if holdsRatings(t) && slices.ContainsFunc(sources, func(dir string) bool { return within(dir, path) }) {
-			return 0, errors.New("there it would be read as more ratings; choose a place outside the study")
+		if err := data.CheckExport(t, path, sources); err != nil {
+			return 0, err
 		}
 		w.writing.RLock()
 		defer w.writing.RUnlock()
@@ -67,22 +68,6 @@ func checkExport(path string, inputs []string, replace bool) error {
 		return os.ErrExist
 	}
 	return nil
-}
-
-func holdsRatings(t table.Table) bool {
-	return slices.ContainsFunc(t.Columns, func(c table.Column) bool { return c.Name == "rating" || c.Name == "reply" })
-}
-
-// within reports whether a path lies somewhere in a folder.
-func within(dir, path string) bool {
-	folder, err := os.Stat(dir)
-	path, _ = filepath.Abs(path) // without a working folder, nothing can be written either
-	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if parent, err := os.Stat(filepath.Dir(path)); err == nil && os.SameFile(parent, folder) {
-			return true
-		}
-	}
-	return false
 }
 
 // counting returns the table with its rows counted as they go by, up to a limit if that isn't 0.

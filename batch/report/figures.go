@@ -150,12 +150,18 @@ func specificityFigure(byBasis [][]analysis.ModelSpecificityRow) figure {
 		Caption: "Figure 1B. Each model's mean specificity ratio. At the dashed line, other models predict it as well as it predicts itself."}
 	order, names := ranked(byBasis[0], func(r analysis.ModelSpecificityRow) (string, float64) { return r.Model, r.Ratio })
 	for basis, rows := range byBasis {
-		low, high := span(append(slices.Clone(rows), analysis.ModelSpecificityRow{Ratio: 1}), func(r analysis.ModelSpecificityRow) float64 { return r.Ratio })
-		f.panels = append(f.panels, withRows(panel("On "+basisNames[basis], "Own R² / mean R² from other models", min(low, 0), 1.25*high, func(p pen) {
+		ratios := append(analysis.Known(rows, func(r analysis.ModelSpecificityRow) float64 { return r.Ratio }), 1)
+		slices.Sort(ratios)
+		// One wild ratio must not flatten the rest, so its bar is broken.
+		reach := 4 * max(ratios[len(ratios)/2], 1)
+		low, high := max(ratios[0], -reach), min(ratios[len(ratios)-1], reach)
+		f.panels = append(f.panels, withRows(panel("On "+basisNames[basis], "Own R² / mean R² from other models", min(low, 0), 1.35*high, func(p pen) {
 			for i, j := range order {
-				y, ratio, note := -float64(i), rows[j].Ratio, fmt.Sprintf(" %.2f", rows[j].Ratio)
+				y, ratio, note := -float64(i), min(max(rows[j].Ratio, low), high), fmt.Sprintf(" %.2f", rows[j].Ratio)
 				if p.box(0, y-0.38, ratio, y+0.38, []color.Color{vermilion, blue, green}[basis]); math.IsNaN(ratio) {
 					ratio, note = 0, " n/a"
+				} else if ratio != rows[j].Ratio {
+					p.line(0.88*ratio, y-0.5, 0.92*ratio, y+0.5, color.White, 2.5)
 				}
 				p.write(max(ratio, 1), y, note, lettering(7, ink, text.XLeft))
 			}

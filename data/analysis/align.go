@@ -19,7 +19,7 @@ import (
 var ErrNoHuman = errors.New("no human norms for these norms; give a file with --human (idio fetch downloads the paper's)")
 
 // Pair is a model's ratings of a word beside the human value. Ratings are reflected where
-// the human scale runs the other way; this is the one place that does so.
+// the human scale runs the other way.
 type Pair struct {
 	Word          string  `col:"word"`
 	Human         float64 `col:"human"`
