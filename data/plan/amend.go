@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -129,8 +128,5 @@ func (d Draft) Save() error {
 	if err := os.MkdirAll(d.Dir, 0o777); err != nil {
 		return err
 	}
-	return table.WriteFile(filepath.Join(d.Dir, File), func(w io.Writer) error {
-		_, err := io.WriteString(w, d.text)
-		return err
-	})
+	return table.WriteBytes(filepath.Join(d.Dir, File), []byte(d.text))
 }

@@ -2,7 +2,6 @@ package monitor
 
 import (
 	"math"
-	"slices"
 
 	"idio/data/table"
 )
@@ -23,7 +22,7 @@ func (s *Snapshot) Table(by string) table.Table { return tables[by](s) }
 // progressColumns are floats because a total may be unknown.
 type progressColumns struct {
 	Done  int     `col:"done"`
-	Total float64 `col:"total"`
+	Total float64 `col:"total,whole"`
 	Share float64 `col:"progress,share"`
 }
 
@@ -32,13 +31,6 @@ func progressOf(p Progress) progressColumns {
 		return progressColumns{p.Done, math.NaN(), p.Fraction()}
 	}
 	return progressColumns{p.Done, float64(p.Total), p.Fraction()}
-}
-
-// wholeTotals has the total written as the count that it is.
-func wholeTotals(t table.Table) table.Table {
-	t.Columns = slices.Clone(t.Columns)
-	t.Columns[slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Name == "total" })].Kind = table.Count
-	return t
 }
 
 func statusByModel(s *Snapshot) table.Table {
@@ -53,7 +45,7 @@ func statusByModel(s *Snapshot) table.Table {
 	for _, m := range s.Models {
 		rows = append(rows, row{m.Name, progressOf(m.Progress), m.Pace, Span(m.ETA), m.State})
 	}
-	return wholeTotals(table.Of(rows))
+	return table.Of(rows)
 }
 
 func statusByNorm(s *Snapshot) table.Table {
@@ -68,5 +60,5 @@ func statusByNorm(s *Snapshot) table.Table {
 			rows = append(rows, row{m.Name, s.Norms[i], progressOf(p)})
 		}
 	}
-	return wholeTotals(table.Of(rows))
+	return table.Of(rows)
 }

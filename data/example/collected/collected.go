@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,9 +34,6 @@ func Unpack() (string, error) {
 		if present, _ := os.ReadFile(path); err != nil || bytes.Equal(present, content) {
 			return err
 		}
-		return table.WriteFile(path, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
+		return table.WriteBytes(path, content)
 	})
 }
