@@ -3,7 +3,6 @@
 package keys
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -109,24 +108,4 @@ var Glossary = [][2]string{
 	{"specificity", "R² of a model's BLUPs from its own other norms, over R² from other models'"},
 	{"T=0", "the deterministic rating; the others are sampled"},
 	{"n/a", "can't be estimated, or is not known"},
-}
-
-// Markdown is the page docs/keys.md.
-func Markdown() string {
-	var b strings.Builder
-	b.WriteString("# Keys\n\n<!-- Written by: go test ./tui/keys -update -->\n\n" +
-		"`?` shows this page in the workbench. The bottom line of the screen names the keys that apply to the view.\n" +
-		"In a list to choose from, typing narrows the list; in a field for a file, `tab` completes its name.\n" +
-		"With `--mouse`, the wheel scrolls and a click picks a tab, a view, a row or a cell.\n")
-	for i, k := range All {
-		if i == 0 || k.Group != All[i-1].Group {
-			fmt.Fprintf(&b, "\n## %s\n\n| key | action |\n|---|---|\n", k.Group)
-		}
-		fmt.Fprintf(&b, "| `%s` | %s |\n", strings.ReplaceAll(k.Label, " ", "` `"), k.Help)
-	}
-	b.WriteString("\n## Glossary\n\n| term | meaning |\n|---|---|\n")
-	for _, entry := range Glossary {
-		fmt.Fprintf(&b, "| %s | %s |\n", entry[0], entry[1])
-	}
-	return b.String()
 }
