@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"idio/core"
 	"idio/data"
 	"idio/data/table"
 )
@@ -48,15 +49,19 @@ type CellRow struct {
 	SE    float64 `col:"se"`
 }
 
+func cellRow(n *Norm, f *core.Fit, effects *core.Effects, word, cell int) CellRow {
+	return CellRow{n.ID, n.Fitted.Models[f.Model[cell]], n.Fitted.Words[word], f.Count(cell), f.Mean[cell], effects.BLUP[cell], effects.SE(word, cell)}
+}
+
 // Cells tabulates every cell's BLUP, by norm, word and model.
 func Cells(ctx context.Context, s *Study) (table.Table, error) {
 	fits, err := s.fits(ctx)
 	return table.Stream(func(yield func(CellRow) bool) {
 		for i, f := range fits.Rows {
 			n, effects := s.Norms[i], f.Effects()
-			for word, name := range n.Fitted.Words {
+			for word := range n.Fitted.Words {
 				for cell, to := f.Span(word); cell < to; cell++ {
-					if !yield(CellRow{n.ID, n.Fitted.Models[f.Model[cell]], name, f.Count(cell), f.Mean[cell], effects.BLUP[cell], effects.SE(word, cell)}) {
+					if !yield(cellRow(n, f, effects, word, cell)) {
 						return
 					}
 				}

@@ -13,13 +13,7 @@ import (
 
 // WordRow is one cell: a model's ratings of a word on a norm.
 type WordRow struct {
-	Norm      string  `col:"norm"`
-	Model     string  `col:"model"`
-	Word      string  `col:"word"`
-	N         int     `col:"n"`
-	Mean      float64 `col:"mean"`
-	BLUP      float64 `col:"blup"`
-	SE        float64 `col:"se"`
+	CellRow
 	Z         float64 `col:"z"`
 	Consensus float64 `col:"consensus"`
 	// Deviation is the mean less consensus and the model's bias: the BLUP before shrinkage.
@@ -76,9 +70,8 @@ func (s *Study) cellSources(ctx context.Context) (Result[cellSource], error) {
 }
 
 func (c *cellSource) row(word, cell int) WordRow {
-	blup, se := c.effects.BLUP[cell], c.effects.SE(word, cell)
-	return WordRow{c.ID, c.Fitted.Models[c.fit.Model[cell]], c.Fitted.Words[word], c.fit.Count(cell), c.fit.Mean[cell],
-		blup, se, blup / se, c.effects.Consensus(word), c.effects.Deviation(word, cell), c.split.Effect[cell], cell}
+	r := cellRow(c.Norm, c.fit, c.effects, word, cell)
+	return WordRow{r, r.BLUP / r.SE, c.effects.Consensus(word), c.effects.Deviation(word, cell), c.split.Effect[cell], cell}
 }
 
 // effect is a cell's BLUP, or its deviation where there are no BLUPs.
