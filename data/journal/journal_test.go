@@ -111,6 +111,22 @@ func TestDamage(t *testing.T) {
 	wantError(err, "newer release")
 }
 
+func TestAFinishedPartWithAnyByteChangedIsRefusedOrReadsTheSame(t *testing.T) {
+	want := sample(9)[1:]
+	part := write(t, t.TempDir(), want, true)[0]
+	content, err := os.ReadFile(part.Path())
+	must(t, err)
+	for i := range content {
+		content[i] ^= 1 << (i % 8)
+		must(t, os.WriteFile(part.Path(), content, 0o600))
+		content[i] ^= 1 << (i % 8)
+		var got []Attempt
+		if part.Read(&Cursor{}, Everything, func(a *Attempt) { got = append(got, *a) }) == nil && !reflect.DeepEqual(got, want) {
+			t.Errorf("a change in byte %d of %d was read as data", i, len(content))
+		}
+	}
+}
+
 func TestFileNamesAreSafeAndDistinct(t *testing.T) {
 	seen := map[string]bool{}
 	for _, name := range []string{"a/b", "a-b", "a b", "..", ".", "-rf", "_x", "x", "模型", "型模"} {

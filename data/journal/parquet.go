@@ -14,12 +14,15 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+	"github.com/zeebo/xxh3"
 
 	"idio/data/table"
 )
 
 const (
 	formatKey = "idio.format"
+	sumKey    = "idio.xxh3"
+	blankSum  = "0000000000000000"
 	readBatch = 512
 	shortLine = 280 // bytes of an attempt in an open part
 )
@@ -72,11 +75,23 @@ func writeParquet(w io.Writer, head header, rows []Attempt) error {
 			return err
 		}
 	}
-	if err := errors.Join(group.Close(), out.AppendKeyValueMetadata(formatKey, strconv.Itoa(Format)), out.Close()); err != nil {
+	if err := errors.Join(group.Close(), out.AppendKeyValueMetadata(formatKey, strconv.Itoa(Format)),
+		out.AppendKeyValueMetadata(sumKey, blankSum), out.Close()); err != nil {
 		return err
 	}
-	_, err := buffer.WriteTo(w)
+	content := buffer.Bytes()
+	copy(content[bytes.LastIndex(content, []byte(blankSum)):], checksum(content))
+	_, err := w.Write(content)
 	return err
+}
+
+// checksum is taken of a whole part, with blankSum in its own place.
+func checksum(content []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(content)) }
+
+// intact reports whether a part has the checksum that it states, which it blanks.
+func intact(content []byte, sum string) bool {
+	copy(content[bytes.LastIndex(content, []byte(sum)):], blankSum)
+	return checksum(content) == sum
 }
 
 func readFinished(path string, at *Cursor, fields Fields, visit func(*Attempt)) (err error) {
@@ -98,11 +113,15 @@ func readFinished(path string, at *Cursor, fields Fields, visit func(*Attempt)) 
 		return damaged(err)
 	}
 	defer in.Close()
-	if stored := in.MetaData().KeyValueMetadata().FindValue(formatKey); stored != nil {
+	keys := in.MetaData().KeyValueMetadata()
+	if stored := keys.FindValue(formatKey); stored != nil {
 		format, _ := strconv.Atoi(*stored)
 		if err := checkFormat(path, format); err != nil {
 			return err
 		}
+	}
+	if sum := keys.FindValue(sumKey); sum != nil && !intact(content, *sum) {
+		return damaged("it has changed since it was written")
 	}
 	row := 0
 	for i := range in.NumRowGroups() {
