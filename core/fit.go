@@ -73,7 +73,7 @@ func FitCells(ctx context.Context, c *Cells) (*Fit, error) {
 	}
 	f.stats, f.patternOf = newPool(c)
 	fitted := f.stats.withoutIdenticalRepetitions()
-	at, converged := fitted.optimise(ctx, moments(c, fitted))
+	at, converged := fitted.terms().optimise(ctx, moments(c, fitted))
 	if !converged {
 		f.Notice = "the fit did not converge, so there is no estimate"
 		return f, ctx.Err()
@@ -154,7 +154,7 @@ func moments(c *Cells, p *pool) ratios {
 	}
 	floats.Div(offset, size)
 	var wordSS, cellSS float64
-	oneGroup, square := make([]int, c.NumModels), make([]float64, 2)
+	oneGroup := make([]uint16, c.NumModels)
 	for i := range p.patterns {
 		pat := &p.patterns[i]
 		m := len(pat.models)
@@ -163,7 +163,9 @@ func moments(c *Cells, p *pool) ratios {
 			cellSS += pat.squares[j] - offset[model]*(2*pat.sum[j]-pat.words*offset[model])
 			shift, sum = shift+offset[model], sum+pat.sum[j]
 		}
-		wordSS += (pat.appendProducts(square[:0], oneGroup, 1)[0] - shift*(2*sum-pat.words*shift)) / float64(m)
+		var square, scratch [1]float64
+		pat.addProducts(square[:], oneGroup, scratch[:])
+		wordSS += (square[0] - shift*(2*sum-pat.words*shift)) / float64(m)
 	}
 	words, models, cells := float64(c.NumWords()), float64(c.NumModels), p.numCells()
 	cellMS := (cellSS - wordSS) / max(cells-words-models+1, 1)

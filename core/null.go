@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -13,46 +12,46 @@ import (
 // Testable reports whether the fit has a residual to test idiosyncrasy against.
 func (f *Fit) Testable() bool { return f.Variance[Residual] > 0 }
 
-// NullRun is one run of the paper's parametric bootstrap (S6): the estimate from a study
-// of the same design, with the fitted variances but no idiosyncrasy. The fit must be Testable.
+// Null prepares the paper's parametric bootstrap (S6). Each call of the result is one run: the estimate
+// from a study of the same design, with the fitted variances but no idiosyncrasy. The fit must be Testable.
 //
 // It draws the sufficient statistics, whose distribution is known exactly, and no ratings.
-func (f *Fit) NullRun(ctx context.Context, rng *rand.Rand) Estimate {
-	v := f.Variance
-	p := *f.stats
-	p.modelSS = []float64{v[Residual] * chiSquared(rng, p.numRatings()-p.numCells())}
-	bias := make([]float64, p.models)
-	for j := range bias {
-		bias[j] = math.Sqrt(v[Bias]) * rng.NormFloat64()
-	}
-	rootCounts := make([]float64, len(p.counts))
-	for i, n := range p.counts {
+func (f *Fit) Null() func(context.Context, *rand.Rand) Estimate {
+	v, design := f.Variance, newLayout(f.stats)
+	rootCounts := make([]float64, len(f.stats.counts))
+	for i, n := range f.stats.counts {
 		rootCounts[i] = math.Sqrt(n)
 	}
-	p.patterns = slices.Clone(p.patterns)
-	scratch := make([]float64, 2*p.models)
-	for i := range p.patterns {
-		p.patterns[i].draw(rng, v, bias, rootCounts, scratch)
+	return func(ctx context.Context, rng *rand.Rand) Estimate {
+		p := *f.stats
+		p.modelSS = []float64{v[Residual] * chiSquared(rng, p.numRatings()-p.numCells())}
+		bias := make([]float64, p.models)
+		for j := range bias {
+			bias[j] = math.Sqrt(v[Bias]) * rng.NormFloat64()
+		}
+		var drawn pattern
+		var moments []float64
+		scratch := make([]float64, 2*p.models)
+		study := design.terms(&p, func(i int) *pattern {
+			drawn = p.patterns[i]
+			moments = append(moments[:0], make([]float64, drawn.size())...)
+			drawn.place(moments)
+			drawn.draw(rng, v, bias, rootCounts, scratch)
+			return &drawn
+		})
+		start := f.at.ratios
+		start[Idiosyncrasy] = 0
+		start[Bias] = floats.Dot(bias, bias) / float64(p.models) / v[Residual]
+		s, _ := study.optimise(ctx, start)
+		return p.estimate(s)
 	}
-	start := f.at.ratios
-	start[Idiosyncrasy] = 0
-	start[Bias] = floats.Dot(bias, bias) / float64(p.models) / v[Residual]
-	s, _ := p.optimise(ctx, start)
-	return p.estimate(s)
 }
 
-// draw replaces the pattern's moments with those of words without idiosyncrasy: a normal
+// draw gives an empty pattern the moments of words without idiosyncrasy: a normal
 // mean, and a Wishart scatter about it by Bartlett's decomposition.
 func (pat *pattern) draw(rng *rand.Rand, v Components, bias, rootCounts, scratch []float64) {
 	m := len(pat.models)
 	rank := min(int(pat.words)-1, m)
-	moments := make([]float64, 2*m+max(len(pat.scatter), len(pat.rows)))
-	pat.sum, pat.squares = moments[:m], moments[m:2*m]
-	if pat.scatter != nil {
-		pat.scatter = moments[2*m:]
-	} else {
-		pat.rows = moments[2*m : 2*m]
-	}
 	// A word's cell means have covariance σ²·D(I + g·uuᵀ)D with u = √n and D = diag(1/u),
 	// of which σ·D(I + a·uuᵀ) is a square root.
 	u, _ := pat.weigh(rootCounts, scratch[m:])

@@ -14,7 +14,8 @@ const (
 	maxStep   = 3.0
 	maxRatio  = 1e9 // past this the ratings are taken to have no noise at all
 	maxRounds = 200
-	rivalGap  = 10 // a start this close to the best criterion may lie in another basin
+	nearZero  = 0.02 // of a ratio's floor: an optimum this small is in the basin of zero
+	rivalGap  = 10   // a start this close to the best criterion may lie in another basin
 )
 
 // optimiser minimises the REML criterion over ratios ≥ 0 by projected Newton steps.
@@ -27,19 +28,19 @@ type optimiser struct {
 
 // optimise returns the REML estimate, and whether it converged. With one rating per cell,
 // idiosyncrasy is held at 0 and so counts as residual.
-func (p *pool) optimise(ctx context.Context, start ratios) (solution, bool) {
-	o := optimiser{pool: newTerms(p), free: []int{Trait, Bias, Idiosyncrasy}, known: map[[2]float64]*margins{}}
-	if p.numRatings() == p.numCells() {
+func (t *terms) optimise(ctx context.Context, start ratios) (solution, bool) {
+	o := optimiser{pool: t, free: []int{Trait, Bias, Idiosyncrasy}, known: map[[2]float64]*margins{}}
+	if t.numRatings() == t.numCells() {
 		o.free, start[Idiosyncrasy] = o.free[:2], 0
 	}
 	best, converged := o.descend(ctx, o.at(start))
 	// Small unbalanced designs can have one optimum at a zero variance and one inside.
 	for _, i := range o.free {
-		g := best.ratios
-		if g[i] > 0 {
+		g, floors := best.ratios, o.floors(best.ratios)
+		if g[i] > nearZero*floors[i] {
 			g[i] = 0
 		} else {
-			g[i] = 5 * o.floors(g)[i]
+			g[i] = 5 * floors[i]
 		}
 		if from := o.at(g); from.criterion < best.criterion+rivalGap {
 			if rival, ok := o.descend(ctx, from); rival.criterion < best.criterion-1e-7 {

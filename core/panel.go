@@ -132,7 +132,7 @@ func (f *Fit) Without(ctx context.Context, model int) Estimate {
 	}
 	p.countCells()
 	if p.numCells() > words {
-		if s, converged := p.withoutIdenticalRepetitions().optimise(ctx, f.at.ratios); converged && !s.noiseless() {
+		if s, converged := p.withoutIdenticalRepetitions().terms().optimise(ctx, f.at.ratios); converged && !s.noiseless() {
 			return p.estimate(s)
 		}
 	}

@@ -39,14 +39,12 @@ func (p *pool) withinSS() float64   { return floats.Sum(p.modelSS) }
 func newPool(c *Cells) (*pool, []int32) {
 	p := &pool{models: c.NumModels, modelSS: c.modelSS, centre: floats.Sum(c.Mean) / float64(len(c.Mean))}
 	patternOf := p.classify(c.Design)
+	size := 0
 	for i := range p.patterns {
-		pat := &p.patterns[i]
-		m := len(pat.models)
-		if triangle := m * (m + 1) / 2; int(pat.words)*m > triangle {
-			pat.scatter = make([]float64, triangle)
-		} else {
-			pat.rows = make([]float64, 0, int(pat.words)*m)
-		}
+		size += p.patterns[i].size()
+	}
+	for i, moments := 0, make([]float64, size); i < len(p.patterns); i++ {
+		moments = p.patterns[i].place(moments)
 	}
 	centred := make([]float64, c.NumModels)
 	for word, id := range patternOf {
@@ -76,9 +74,7 @@ func (p *pool) classify(d *Design) []int32 {
 		if !known {
 			id = int32(len(p.patterns))
 			ids[string(key)] = id
-			m := to - from
-			moments := make([]float64, 2*m)
-			pat := pattern{models: d.Model[from:to], level: make([]int32, m), sum: moments[:m], squares: moments[m:]}
+			pat := pattern{models: d.Model[from:to], level: make([]int32, to-from)}
 			for j := range pat.level {
 				n := d.Count(from + j)
 				if _, known := levels[n]; !known {
@@ -103,6 +99,24 @@ func (p *pool) countCells() {
 			p.cells[level] += pat.words
 		}
 	}
+}
+
+// size is how many numbers the pattern's moments take.
+func (pat *pattern) size() int {
+	m := len(pat.models)
+	return 2*m + min(int(pat.words)*m, m*(m+1)/2)
+}
+
+// place lays the pattern's moments at the start of some zeros, and returns the rest.
+func (pat *pattern) place(zeros []float64) []float64 {
+	m, size := len(pat.models), pat.size()
+	pat.sum, pat.squares = zeros[:m], zeros[m:2*m]
+	if size-2*m < int(pat.words)*m {
+		pat.scatter = zeros[2*m : size]
+	} else {
+		pat.rows = zeros[2*m : 2*m : size]
+	}
+	return zeros[size:]
 }
 
 // addRow adds yyᵀ to the pattern's second moments.
@@ -140,12 +154,10 @@ func (pat *pattern) product(j, k int) float64 {
 	return total
 }
 
-// appendProducts appends the lower triangle of ΣYYᵀ, where Y holds a word's cell means summed by group.
-func (pat *pattern) appendProducts(to []float64, groupOf []int, groups int) []float64 {
-	first, m := len(to), len(pat.models)
-	to = append(to, make([]float64, groups*(groups+3)/2)...)
-	triangle, sums := to[first:len(to)-groups], to[len(to)-groups:]
-	for row := range slices.Chunk(pat.rows, m) {
+// addProducts adds ΣYYᵀ to a lower triangle, where Y holds a word's cell means summed by group.
+// sums is scratch, with a place for each group.
+func (pat *pattern) addProducts(triangle []float64, groupOf []uint16, sums []float64) {
+	for row := range slices.Chunk(pat.rows, len(pat.models)) {
 		clear(sums)
 		for j, y := range row {
 			sums[groupOf[j]] += y
@@ -157,14 +169,13 @@ func (pat *pattern) appendProducts(to []float64, groupOf []int, groups int) []fl
 		for k, product := range rest[:j] {
 			sums[groupOf[k]] += product
 		}
-		own := groupOf[j]
+		own := int(groupOf[j])
 		sums[own] = 2*sums[own] + rest[j]
 		for other, sum := range sums {
 			triangle[max(own, other)*(max(own, other)+1)/2+min(own, other)] += sum
 		}
 		rest = rest[j+1:]
 	}
-	return to[:len(to)-groups]
 }
 
 // weights returns n/(1 + g·n) for each distinct count n: a cell mean's precision about

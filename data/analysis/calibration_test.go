@@ -85,6 +85,7 @@ func TestFastNullIsTheFullSimulation(t *testing.T) {
 	d := design(40, 3, 3, core.Components{1, 0.3, 0.2, 0.5}, 1)
 	d.Missing = 0.12 // some patterns are pooled, and some are kept as rows
 	f, rng := fitOf(t, simulated(t, d)), rand.New(rand.NewPCG(1, 2))
+	null := f.Null()
 	var fast, full [4][]float64
 	for range runs {
 		draw := func(component int) float64 { return math.Sqrt(f.Variance[component]) * rng.NormFloat64() }
@@ -97,7 +98,7 @@ func TestFastNullIsTheFullSimulation(t *testing.T) {
 				}
 			}
 		}
-		a, b := f.NullRun(t.Context(), rng), must(core.FitCells(t.Context(), core.Reduce(f.Design, ratings)))
+		a, b := null(t.Context(), rng), must(core.FitCells(t.Context(), core.Reduce(f.Design, ratings)))
 		for i := range fast {
 			fast[i], full[i] = append(fast[i], a.Variance[i]), append(full[i], b.Variance[i])
 		}

@@ -64,12 +64,15 @@ func (n *Norm) null(ctx context.Context, f *core.Fit, o NullOptions) (NullRow, e
 	if row.Share = row.Observed / f.Total(); !f.Testable() || math.IsNaN(row.Observed) {
 		return row, nil
 	}
-	run := func(ctx context.Context, rng *rand.Rand) (variance, total float64) {
-		e := f.NullRun(ctx, rng)
-		return e.Variance[core.Idiosyncrasy], e.Total()
-	}
+	var run func(context.Context, *rand.Rand) (variance, total float64)
 	if o.Fair {
 		run = n.Fitted.FairNull(f)
+	} else {
+		refit := f.Null()
+		run = func(ctx context.Context, rng *rand.Rand) (float64, float64) {
+			e := refit(ctx, rng)
+			return e.Variance[core.Idiosyncrasy], e.Total()
+		}
 	}
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(n.ID))
