@@ -5,9 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
+	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 	"golang.org/x/sync/errgroup"
 )
@@ -53,11 +57,11 @@ func (t Table) WriteParquet(w io.Writer) error {
 	return out.Close()
 }
 
-// newParquetWriter gives a dictionary to each column whose first values repeat.
+// newParquetWriter gives a dictionary to text, to counts, and to numbers whose first values repeat.
 func (t Table) newParquetWriter(w io.Writer, first []columnBuffer) *file.Writer {
 	fields := make(schema.FieldList, len(t.Columns))
 	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy),
-		parquet.WithDictionaryPageSizeLimit(16 << 20), parquet.WithBatchSize(1 << 14)}
+		parquet.WithDictionaryPageSizeLimit(16 << 20), parquet.WithBatchSize(groupRows)}
 	for i, c := range t.Columns {
 		switch c.Kind {
 		case Text:
@@ -77,8 +81,11 @@ func (t Table) newParquetWriter(w io.Writer, first []columnBuffer) *file.Writer 
 }
 
 type columnBuffer struct {
-	texts   []parquet.ByteArray
-	bytes   []byte // backs texts
+	// Text is numbered here, since Arrow's encoder would allocate for each row.
+	indices []int32
+	texts   []string
+	indexOf map[string]int32
+
 	counts  []int64
 	numbers []float64
 	defined []int16
@@ -86,11 +93,8 @@ type columnBuffer struct {
 
 func (b *columnBuffer) add(kind Kind, v *Value) {
 	switch {
-	case kind == Text && len(b.texts) > 0 && string(b.texts[len(b.texts)-1]) == v.Text:
-		b.texts = append(b.texts, b.texts[len(b.texts)-1])
 	case kind == Text:
-		b.bytes = append(b.bytes, v.Text...)
-		b.texts = append(b.texts, b.bytes[len(b.bytes)-len(v.Text):])
+		b.indices = append(b.indices, b.index(v.Text))
 	case math.IsNaN(v.Number):
 		b.defined = append(b.defined, 0)
 	case kind == Count:
@@ -100,13 +104,42 @@ func (b *columnBuffer) add(kind Kind, v *Value) {
 	}
 }
 
+func (b *columnBuffer) index(text string) int32 {
+	if n := len(b.indices); n == 0 {
+		b.indexOf = make(map[string]int32, cap(b.texts))
+	} else if last := b.indices[n-1]; b.texts[last] == text {
+		return last
+	}
+	i, known := b.indexOf[text]
+	if !known {
+		i = int32(len(b.texts))
+		b.indexOf[text], b.texts = i, append(b.texts, text)
+	}
+	return i
+}
+
+func (b *columnBuffer) writeTexts(column *file.ByteArrayColumnChunkWriter) error {
+	builder := array.NewStringBuilder(memory.DefaultAllocator)
+	builder.AppendValues(b.texts, nil)
+	encoder := column.CurrentEncoder().(interface{ PutDictionary(arrow.Array) error })
+	if err := encoder.PutDictionary(builder.NewArray()); err != nil {
+		return err
+	}
+	// Readers skip row groups by their least and greatest text.
+	stats := column.PageStatistics().(*metadata.ByteArrayStatistics)
+	stats.SetMinMax([]byte(slices.Min(b.texts)), []byte(slices.Max(b.texts)))
+	stats.IncNumValues(int64(len(b.indices)))
+	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(b.indices))}
+	return column.WriteDictIndices(array.NewInt32Data(array.NewData(arrow.PrimitiveTypes.Int32, len(b.indices), buffers, nil, 0, 0)), nil, nil)
+}
+
 func writeGroup(out *file.Writer, group []columnBuffer) error {
 	rows := out.AppendRowGroup()
 	for i, b := range group {
 		column, err := rows.NextColumn()
 		switch column := column.(type) {
 		case *file.ByteArrayColumnChunkWriter:
-			_, err = column.WriteBatch(b.texts, nil, nil)
+			err = b.writeTexts(column)
 		case *file.Int64ColumnChunkWriter:
 			_, err = column.WriteBatch(b.counts, b.defined, nil)
 		case *file.Float64ColumnChunkWriter:
@@ -115,7 +148,7 @@ func writeGroup(out *file.Writer, group []columnBuffer) error {
 		if err != nil {
 			return err
 		}
-		group[i] = columnBuffer{b.texts[:0], b.bytes[:0], b.counts[:0], b.numbers[:0], b.defined[:0]}
+		group[i] = columnBuffer{b.indices[:0], b.texts[:0], nil, b.counts[:0], b.numbers[:0], b.defined[:0]}
 	}
 	return rows.Close()
 }
