@@ -8,6 +8,14 @@ const (
 	worthwhile  = 1.05 // the gain in throughput that justifies a higher limit
 	restWindows = 6    // at a limit that has proved best, before trying a neighbour
 	minWindow   = 50 * time.Millisecond
+
+	// Requests in a window. Questions differ in cost, so only a window as long as a round of
+	// them all is a fair trial; but the first ones are short, to start quickly.
+	firstWindow, lastWindow = 16, 4096
+
+	// The limit stays above what the server gets through in this time, up to so many requests.
+	// A queue that short does no harm, and no noisy trial can starve a server that batches.
+	backlog, maxBacklog = 5 * time.Second, 64
 )
 
 // limiter finds how many requests in flight get the most replies from a server. Latency is no
@@ -15,7 +23,9 @@ const (
 // on measured throughput: it tries a neighbouring limit, and keeps it if a higher one gains or
 // a lower one loses nothing.
 type limiter struct {
-	limit, most int
+	limit, least, most int
+	harmless           int // the most that least may be
+	window             int
 
 	from     int     // the limit that a trial started from; 0 if this is no trial
 	baseline float64 // replies per second there
@@ -28,7 +38,7 @@ type limiter struct {
 }
 
 func newLimiter(most int) *limiter {
-	l := &limiter{most: most, upward: true}
+	l := &limiter{least: 1, most: most, harmless: maxBacklog, window: firstWindow, upward: true}
 	l.set(firstLimit)
 	return l
 }
@@ -36,7 +46,7 @@ func newLimiter(most int) *limiter {
 // set opens a window, which starts once the requests of the last one are through.
 func (l *limiter) set(limit int) {
 	l.warmup = max(l.limit, limit)
-	l.limit = min(max(limit, 1), l.most)
+	l.limit = min(max(limit, l.least), l.most)
 	l.requests, l.replies, l.finished, l.busy = 0, 0, 0, 0
 }
 
@@ -47,7 +57,8 @@ func (l *limiter) answered(replies int, now time.Time) {
 		return
 	}
 	l.requests, l.replies = l.requests+1, l.replies+replies
-	if elapsed := now.Sub(l.start); l.requests >= max(2*l.limit, 16) && elapsed >= minWindow {
+	if elapsed := now.Sub(l.start); l.requests >= max(2*l.limit, l.window) && elapsed >= minWindow {
+		l.least = min(1+int(backlog*time.Duration(l.requests)/elapsed), l.harmless)
 		l.judge(float64(l.replies) / elapsed.Seconds())
 	}
 }
@@ -59,7 +70,7 @@ func (l *limiter) judge(throughput float64) {
 		l.set(l.limit)
 	case l.from != 0 && (l.limit == l.from || l.upward && throughput < worthwhile*l.baseline || !l.upward && throughput*worthwhile < l.baseline):
 		l.set(l.from)
-		l.from, l.upward, l.rest = 0, !l.upward, restWindows
+		l.from, l.upward, l.rest, l.window = 0, !l.upward, restWindows, min(2*l.window, lastWindow)
 	case l.upward:
 		l.from, l.baseline = l.limit, throughput
 		l.set(int(float64(l.limit)*limitFactor) + 1)
@@ -69,10 +80,14 @@ func (l *limiter) judge(throughput float64) {
 	}
 }
 
+// keepNoBacklog is for a server that a queue does harm.
+func (l *limiter) keepNoBacklog() { l.least, l.harmless = 1, 1 }
+
 // overloaded books a request that the server had no room or time for. A stray one changes nothing.
 func (l *limiter) overloaded() {
 	if l.busy++; l.busy >= max(3, l.limit/4) && l.busy > l.finished/10 {
+		l.keepNoBacklog()
 		l.set(int(float64(l.limit) / limitFactor))
-		l.from, l.upward, l.rest = 0, true, 1
+		l.from, l.upward, l.rest, l.window = 0, true, 1, firstWindow
 	}
 }

@@ -37,3 +37,22 @@ func TestLimiterYieldsToOverload(t *testing.T) {
 		t.Errorf("the limit is still %d", l.limit)
 	}
 }
+
+// The server gains from each request in flight up to 48, but its questions differ threefold in cost.
+func TestLimiterFeedsAServerWhoseCostsVary(t *testing.T) {
+	for seed := range uint64(20) {
+		l, now, random := newLimiter(2048), time.Unix(0, 0), rand.New(rand.NewPCG(seed, 1))
+		var cost, least float64
+		for i := range 10_000 {
+			if i%256 == 0 {
+				cost = 0.05 + 0.1*random.Float64()
+			}
+			seconds := cost * random.ExpFloat64()
+			now, least = now.Add(time.Duration(seconds*(0.7+0.3*48/float64(min(l.limit, 48)))*float64(time.Second))), least+seconds
+			l.answered(3, now)
+		}
+		if share := least / float64(now.Unix()); share < 0.88 {
+			t.Errorf("seed %d: %.0f%% of the best throughput", seed, 100*share)
+		}
+	}
+}

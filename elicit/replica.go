@@ -108,7 +108,9 @@ func (p probe) admit(now time.Time) error {
 	r.probing, r.probes = false, r.probes+1
 	switch {
 	case p.err == nil && r.profile.Dialect == "":
-		r.profile, r.benched = p.profile, false
+		if r.profile, r.benched = p.profile, false; r.profile.Forgetful {
+			r.limiter.keepNoBacklog()
+		}
 	case p.err == nil:
 		r.benched = false
 	case p.err.Cause == server.Fatal:

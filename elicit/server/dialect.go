@@ -21,6 +21,7 @@ const maxChoices = 128 // OpenAI's limit
 type Profile struct {
 	Dialect    string
 	MaxChoices int      // in one request
+	Forgetful  bool     // a request that waits takes over a slot, and with it the prompt cached there
 	Settings   []byte   // JSON of the fields that every request carries
 	Caveats    []string // what the server can't be made to do
 	seeded     bool
@@ -58,7 +59,7 @@ func (c *Client) Discover(ctx context.Context) (Profile, *Error) {
 	switch dialect {
 	case "llamacpp":
 		err = c.page(ctx, "/props", &page)
-		p.MaxChoices = cmp.Or(max(page.Slots, 0), p.MaxChoices)
+		p.MaxChoices, p.Forgetful = cmp.Or(max(page.Slots, 0), p.MaxChoices), true
 	case "sglang": // lists its models before it is ready
 		err = cmp.Or(c.page(ctx, "/health", nil), c.page(ctx, "/get_server_info", &page))
 		if page.Deterministic {
