@@ -22,7 +22,11 @@ func printed(format string, scale float64) func(float64) string {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return table.Unknown
 		}
-		return fmt.Sprintf(format, scale*v)
+		text := fmt.Sprintf(format, scale*v)
+		if !strings.ContainsAny(text, "123456789") { // what rounds to zero has no sign
+			return strings.TrimLeft(text, "+-")
+		}
+		return text
 	}
 }
 

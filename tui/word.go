@@ -118,7 +118,11 @@ func (w *workbench) ratedColumns(n *analysis.Norm, card analysis.WordCard) []gri
 		a.Set(scale.Cell(r.Mean, a.W), 0, '◆', screen.Ink(t.Idiosyncrasy))
 	})
 	strip.Head = func(a screen.Area) {
-		w.drawEnds(a, pole(scale.Low, n.Low), pole(scale.High, when(scale.High == card.High && a.W > len(n.Low+n.High)+6, n.High)))
+		high := pole(scale.High, when(a.W > len(n.Low+n.High)+6, n.High))
+		if scale.High < card.High {
+			high = rating(scale.High) + " of " + rating(card.High)
+		}
+		w.drawEnds(a, pole(scale.Low, n.Low), high)
 	}
 	columns := []grid.Column[row]{grid.Text("model", func(r row) string { return r.Model }), strip,
 		grid.Number("mean", decimal, func(r row) float64 { return r.Mean }),
