@@ -1,11 +1,5 @@
 package data
 
-import (
-	"slices"
-	"strings"
-	"sync"
-)
-
 // Limits on one study, set by the bits of a row.
 const (
 	MaxModels = 1 << 11
@@ -45,51 +39,3 @@ const (
 func (r row) model() int { return int(r >> modelShift) }
 func (r row) word() int  { return int(r & wordBits >> wordShift) }
 func (r row) rep() int   { return int(r&repBits>>repShift) - 1 }
-
-// dictionary numbers names as workers meet them. The numbers vary from run to run, so
-// nothing that is sealed depends on them.
-type dictionary struct {
-	mu     sync.Mutex
-	ids    map[string]uint32
-	names  []string
-	sorted []string
-	ranks  []uint32
-}
-
-func (d *dictionary) id(name string, limit int) (id uint32, ok bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if id, ok = d.ids[name]; ok || len(d.names) == limit {
-		return id, ok
-	}
-	if d.ids == nil {
-		d.ids = map[string]uint32{}
-	}
-	id = uint32(len(d.names))
-	d.ids[name], d.names = id, append(d.names, name)
-	return id, true
-}
-
-func (d *dictionary) name(id uint32) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.names[id]
-}
-
-// order returns the names so far, sorted bytewise, and each id's place among them.
-func (d *dictionary) order() (sorted []string, ranks []uint32) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.sorted) < len(d.names) {
-		ids := make([]uint32, len(d.names))
-		for i := range ids {
-			ids[i] = uint32(i)
-		}
-		slices.SortFunc(ids, func(a, b uint32) int { return strings.Compare(d.names[a], d.names[b]) })
-		d.sorted, d.ranks = make([]string, len(ids)), make([]uint32, len(ids))
-		for rank, id := range ids {
-			d.sorted[rank], d.ranks[id] = d.names[id], uint32(rank)
-		}
-	}
-	return d.sorted, d.ranks
-}
