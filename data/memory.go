@@ -23,7 +23,7 @@ func (l *listing) tuneMemory() {
 	}
 	if size >= largeInput {
 		tuned.Do(func() {
-			preferHugePages(min(8*size, 1<<30))
+			preferHugePages(min(8*size, 16<<30))
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(largeGCPercent)
 			}

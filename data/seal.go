@@ -82,7 +82,9 @@ func (s *sealer) seal(segments []segment, all votes) (*Ratings, error) {
 	for id, n := range next {
 		next[id] = ends[wordRanks[id]] - n
 	}
-	*s.sorted = slices.Grow((*s.sorted)[:0], total)
+	if len(*s.sorted) < total { // slices.Grow would hold up the collector while it clears
+		*s.sorted = make([]row, total+total/16)
+	}
 	sorted := (*s.sorted)[:total]
 	var floats []float64
 	if anyExact {
