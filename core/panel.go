@@ -1,7 +1,6 @@
 package core
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -110,49 +109,3 @@ func (p *Panel) apportion() []float64 {
 	}
 	return v
 }
-
-// Without refits with one model left out.
-func (f *Fit) Without(ctx context.Context, model int) Estimate {
-	if !f.Estimable() {
-		return unknownEstimate()
-	}
-	p := *f.stats
-	p.modelSS = slices.Clone(p.modelSS)
-	p.modelSS[model] = 0
-	// The model keeps its index: one without ratings adds nothing to the likelihood.
-	p.patterns = make([]pattern, 0, len(p.patterns))
-	words := 0.0
-	for _, pat := range f.stats.patterns {
-		if at, has := slices.BinarySearch(pat.models, uint16(model)); has {
-			pat = pat.without(at)
-		}
-		if len(pat.models) > 0 {
-			p.patterns, words = append(p.patterns, pat), words+pat.words
-		}
-	}
-	p.countCells()
-	if p.numCells() > words {
-		if s, converged := p.withoutIdenticalRepetitions().terms().optimise(ctx, f.at.ratios); converged && !s.noiseless() {
-			return p.estimate(s)
-		}
-	}
-	return unknownEstimate()
-}
-
-func (pat *pattern) without(at int) pattern {
-	out := pattern{words: pat.words, models: drop(pat.models, at), level: drop(pat.level, at),
-		sum: drop(pat.sum, at), squares: drop(pat.squares, at)}
-	for row := range slices.Chunk(pat.rows, len(pat.models)) {
-		out.rows = append(append(out.rows, row[:at]...), row[at+1:]...)
-	}
-	for j := 0; pat.scatter != nil && j < len(pat.models); j++ {
-		for k := range j + 1 {
-			if j != at && k != at {
-				out.scatter = append(out.scatter, pat.product(j, k))
-			}
-		}
-	}
-	return out
-}
-
-func drop[T any](s []T, at int) []T { return slices.Concat(s[:at], s[at+1:]) }

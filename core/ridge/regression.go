@@ -2,6 +2,7 @@ package ridge
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -19,19 +20,33 @@ func (m moments) centred(j, k int) float64 { return m.at(j, k) - m.at(j, 0)*m.at
 
 func (m moments) varies(j int) bool { return m.centred(j, j) > 1e-11*m.at(j, j) }
 
+// spectrum keeps the last matrix that it factorised, since targets that have the same words share it.
+type spectrum struct {
+	mat.EigenSym
+	matrix []float64
+	ok     bool
+}
+
+func (s *spectrum) of(gram *mat.SymDense) bool {
+	if matrix := gram.RawSymmetric().Data; !slices.Equal(matrix, s.matrix) {
+		s.matrix, s.ok = matrix, s.Factorize(gram, true)
+	}
+	return s.ok
+}
+
 // crossValidate returns the mean R² over folds, leaving element skip of z out of the predictors.
-func crossValidate(folds [Folds][]float64, length, skip int) float64 {
+func crossValidate(folds [Folds][]float64, length, skip int, spectra *[Folds]spectrum) float64 {
 	all, train := make([]float64, len(folds[0])), make([]float64, len(folds[0]))
 	for _, fold := range folds {
 		floats.Add(all, fold)
 	}
 	total := 0.0
-	for _, fold := range folds {
+	for i, fold := range folds {
 		test := moments(fold)
 		if !test.varies(length - 1) {
 			return math.NaN()
 		}
-		c, squares := regress(floats.SubTo(train, all, fold), length, skip), 0.0
+		c, squares := regress(floats.SubTo(train, all, fold), length, skip, &spectra[i]), 0.0
 		for j := range c {
 			for k := range c {
 				squares += c[j] * c[k] * test.at(j, k)
@@ -44,7 +59,7 @@ func crossValidate(folds [Folds][]float64, length, skip int) float64 {
 
 // regress fits a ridge on standardised predictors, choosing the penalty by generalised
 // cross-validation. It returns c such that cᵀz is the error of a prediction.
-func regress(m moments, length, skip int) []float64 {
+func regress(m moments, length, skip int, eigen *spectrum) []float64 {
 	n, y := m[0], length-1
 	var used []int
 	var sd []float64
@@ -65,8 +80,7 @@ func regress(m moments, length, skip int) []float64 {
 			gram.SetSym(a, b, m.centred(j, k)/(sd[a]*sd[b]))
 		}
 	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(gram, true) {
+	if !eigen.of(gram) {
 		c[0] = math.NaN()
 		return c
 	}

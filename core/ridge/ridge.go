@@ -110,7 +110,7 @@ func (d Data) accumulate(ctx context.Context, first, n int) [][Folds]sums {
 		}
 		for i := range all {
 			s, predictor := &all[i][word%Folds], first+i
-			if has[predictor] < d.Norms-1 {
+			if has[predictor] < max(d.Norms-1, 1) {
 				continue
 			}
 			z[0] = 1
@@ -146,6 +146,7 @@ func (d Data) solve(folds [Folds]sums) [][]Score {
 	targets, length := d.Models*d.Norms, d.Norms+2
 	scores := make([]Score, targets)
 	var moments [Folds][]float64
+	spectra := make([][Folds]spectrum, d.Norms)
 	for t := range scores {
 		for fold, s := range folds {
 			m := append(moments[fold][:0], s.xx...)
@@ -159,7 +160,7 @@ func (d Data) solve(folds [Folds]sums) [][]Score {
 		}
 		scores[t].R2 = math.NaN()
 		if scores[t].Words >= MinWords && d.Norms > 1 {
-			scores[t].R2 = crossValidate(moments, length, 1+t%d.Norms)
+			scores[t].R2 = crossValidate(moments, length, 1+t%d.Norms, &spectra[t%d.Norms])
 		}
 	}
 	return slices.Collect(slices.Chunk(scores, max(d.Norms, 1)))

@@ -167,12 +167,25 @@ type InfluenceRow struct {
 
 // Influence refits each norm without each of its models in turn.
 func Influence(ctx context.Context, s *Study) (Result[InfluenceRow], error) {
-	return perNorm(ctx, s, func(ctx context.Context, n *Norm, f *core.Fit) (rows []InfluenceRow, _ error) {
-		for j, model := range n.Fitted.Models {
-			rows = append(rows, InfluenceRow{n.ID, model, newShares(f.Without(ctx, j).Shares())})
+	type refit struct {
+		norm  *Norm
+		fit   *core.Fit
+		model int
+	}
+	refits, err := perNorm(WithProgress(ctx, func(float64) {}), s, func(_ context.Context, n *Norm, f *core.Fit) (list []refit, _ error) {
+		for j := range n.Fitted.Models {
+			list = append(list, refit{n, f, j})
 		}
-		return rows, ctx.Err()
+		return list, nil
 	})
+	if err != nil {
+		return Result[InfluenceRow]{}, err
+	}
+	rows, err := parallel(ctx, len(refits.Rows), func(ctx context.Context, i int) (InfluenceRow, error) {
+		r := refits.Rows[i]
+		return InfluenceRow{r.norm.ID, r.norm.Fitted.Models[r.model], newShares(r.fit.Without(ctx, r.model).Shares())}, nil
+	})
+	return Result[InfluenceRow]{rows, refits.Notices}, err
 }
 
 // RangeRow is how far one share moves when one model is left out.
