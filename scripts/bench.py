@@ -1,9 +1,10 @@
 """Time idio beside its peers, and print the rows of docs/performance.md.
 
-Usage: python scripts/bench.py IDIO WORK_FOLDER [GROUP or INPUT...]
+Usage: python scripts/bench.py IDIO WORK_FOLDER TABLE [NAME...]
 
-Groups: peers, commands, shapes, lme4 (needs Rscript with lme4 and data.table, and about ten
-minutes). Needs duckdb, polars and pyarrow, GNU time, and 25 GB in the work folder.
+Tables: peers, commands and views, which take the names of inputs; growth, which takes commands; and
+lme4, which needs Rscript with lme4 and data.table. Each figure is the best of $ROUNDS runs, by default 3.
+Needs duckdb, polars and pyarrow, GNU time, and 30 GB in the work folder.
 """
 
 import os
@@ -13,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from bench_workbench import time_views
 from benchdata import Inputs
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
@@ -60,45 +62,77 @@ def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
+def brief(number: float) -> str:
+    return f"{number:.{2 if number < 0.995 else 1 if number < 9.95 else 0}f}"
+
+
 def show(t: Timing) -> str:
     return f"{t.seconds:.2f} s, {t.gigabytes:.2f} GB"
 
 
 PEERS = ["sorted", "shuffled", "one.parquet", "sorted.csv", "shuffled.csv", "raw"]
-SHAPES = ["small", "one-norm", "one-norm-x10", "one-norm.csv.gz", "many-files", "reasoning", "missing-3", "missing-30",
-          "models-100", "sparse-500", "continuous"]
-COMMANDS = ["fit", "fit --leave-one-out", "words", "fingerprint", "audit", "null", "specificity", "specificity --on ratings",
-            "align", "split", "kinship", "plan", "export --out {out}/ratings.parquet", "report --out {out}/report"]
+SHAPES = ["small", "sorted", "shuffled", "one.parquet", "many-files", "one-norm.csv.gz", "reasoning", "models-100", "sparse-500",
+          "missing-30", "continuous"]
+COMMANDS = ["fit", "fit --leave-one-out", "audit", "words", "fingerprint", "null", "null --fair --runs 10", "specificity",
+            "specificity --on ratings", "align", "split", "kinship", "plan", "identify", "export --out {out}/ratings.parquet",
+            "export --out {out}/ratings.csv", "report --out {out}/report"]
+GROWTH = [("one-norm", "one-norm-x10"), ("sorted", "sorted-x10")]
+
+
+class Bench:
+    def __init__(self, idio: str, work: Path) -> None:
+        self.idio, self.inputs = idio, Inputs(work, idio)
+
+    def human(self) -> list[str]:
+        return ["--human", str(self.inputs.get("human.csv"))]
+
+    def run(self, command: str, name: str) -> Timing:
+        flags = ["--no-cache", *(self.human() if command.startswith(("align", "report")) else [])]
+        with tempfile.TemporaryDirectory(dir=self.inputs.root) as out:
+            return best([self.idio, "--batch", *command.format(out=out).split(), str(self.inputs.get(name)), *flags])
+
+    def peers(self, names: list[str]) -> None:
+        for name in names or PEERS:
+            ours, (peer_name, theirs) = self.run("fit", name), peer(self.inputs.get(name))
+            row(name, show(ours), f"{peer_name} {show(theirs)}", f"{theirs.seconds / ours.seconds:.1f}×")
+            if name == "sorted":
+                report = self.run(COMMANDS[-1], name)
+                row("report", show(report), "", f"{report.seconds / theirs.seconds:.1f} times the peer's time")
+
+    def commands(self, names: list[str]) -> None:
+        row("command", *(names := names or SHAPES))
+        peaks = [0.0] * len(names)
+        for command in COMMANDS:
+            timings = [self.run(command, name) for name in names]
+            peaks = [max(peak, t.gigabytes) for peak, t in zip(peaks, timings, strict=True)]
+            row(f"`{command.replace('{out}/', '')}`", *(brief(t.seconds) for t in timings))
+        row("most memory, GB", *map(brief, peaks))
+
+    def views(self, names: list[str]) -> None:
+        row("view", *(names := names or SHAPES))
+        columns = [time_views([self.idio, str(self.inputs.get(name)), *self.human()]) for name in names]
+        for label in columns[0]:
+            row(label, *(brief(column[label]) for column in columns))
+
+    def growth(self, names: list[str]) -> None:
+        for small, large in GROWTH:
+            for command in names or ["fit"]:
+                one, ten = self.run(command, small), self.run(command, large)
+                row(f"`{command}`, {small}", show(one), show(ten), f"{ten.seconds / one.seconds:.1f}×", f"{ten.gigabytes / one.gigabytes:.1f}×")
+
+    def lme4(self, _: list[str]) -> None:
+        with tempfile.TemporaryDirectory() as out:
+            theirs = measure(["Rscript", str(Path(__file__).with_name("lme4.R")), str(self.inputs.get("one-norm.csv")), out])
+            print(Path(out, "fit.csv").read_text())
+        ours = self.run("fit", "one-norm.csv")
+        row("one-norm.csv", f"{ours.cpu:.2f} CPU-s, {show(ours)}", f"lme4 {theirs.cpu:.0f} CPU-s, {show(theirs)}", f"{theirs.seconds / ours.seconds:.0f}×")
 
 
 def main() -> None:
-    idio, inputs = sys.argv[1], Inputs(Path(sys.argv[2]), sys.argv[1])
-    wanted = sys.argv[3:] or ["peers", "commands", "shapes"]
-
-    def run(command: str, name: str, *more: str) -> Timing:
-        with tempfile.TemporaryDirectory(dir=inputs.root) as out:
-            return best([idio, "--batch", *command.format(out=out).split(), str(inputs.get(name)), *more])
-
-    for name in PEERS:
-        if "peers" in wanted or name in wanted:
-            ours, (peer_name, theirs) = run("fit --no-cache", name), peer(inputs.get(name))
-            row(name, show(ours), f"{peer_name} {show(theirs)}", f"{theirs.seconds / ours.seconds:.1f}×")
-    if "commands" in wanted:
-        row("DuckDB, grouping only", "", show(peer(inputs.get("sorted"))[1]))
-        for command in COMMANDS:
-            human = ["--human", str(inputs.get("human.csv"))] if command.startswith(("align", "report")) else []
-            small = run(command + " --no-cache", "small", *human)
-            row(f"`{command.split(' --out')[0]}`", show(small), show(run(command + " --no-cache", "sorted", *human)))
-        row("`fit`, from the cache", show(run("fit", "small")), show(run("fit", "sorted")))
-    for name in SHAPES:
-        if "shapes" in wanted or name in wanted:
-            row(name, *(show(run(command + " --no-cache", name)) for command in ["fit", "split", "null --runs 10"]))
-    if "lme4" in wanted:
-        with tempfile.TemporaryDirectory() as out:
-            theirs = measure(["Rscript", str(Path(__file__).with_name("lme4.R")), str(inputs.get("one-norm.csv")), out])
-            print(Path(out, "fit.csv").read_text())
-        ours = run("fit --no-cache", "one-norm.csv")
-        row("one-norm.csv", f"{ours.cpu:.2f} CPU-s, {show(ours)}", f"lme4 {theirs.cpu:.0f} CPU-s, {show(theirs)}", f"{theirs.seconds / ours.seconds:.0f}×")
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
+    idio, work, table, *names = sys.argv[1:]
+    getattr(Bench(idio, Path(work)), table)(names)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,14 @@ from pathlib import Path
 
 QUIET_S = 0.35  # the workbench draws at least every 0.1 s while it works
 
+# Every view of ratings, by the key that leads to it from the one before.
+ROUTE = {
+    "Dimensions": "\t", "Per model": "\t", "Scale use": "\t", "Null": "\t", "Leave one out": "\t", "Plan": "\t",
+    "Profile": "3", "Heatmap": "\t", "Oddest": "\t", "Compare": "\t", "Specificity": "\t", "Style": "\t", "Kinship": "\t", "Identify": "\t",
+    "Humans": "5", "Ranking": "\t", "Scatter": "\t", "Completeness": "6", "Exclusions": "\t", "Sources": "\t",
+    "Words": "4", "Words, all norms": "a", "its last row": "G", "a word": "\r", "its replies": "\r",
+}
+
 
 class Workbench:
     def __init__(self, command: list[str], cache: str) -> None:
@@ -51,12 +59,26 @@ class Workbench:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def quit(self) -> None:
+    def quit(self) -> float:
+        """Returns the peak memory in GB."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        print(f"peak memory: {int(status.partition('VmHWM:')[2].split()[0]) // 1024} MB")
         os.write(self.pty, b"\x03")
         self.process.wait(10)
         os.close(self.pty)
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
+
+
+def time_views(command: list[str]) -> dict[str, float]:
+    """The seconds in which each view fills when it is first opened."""
+    with tempfile.TemporaryDirectory() as cache:
+        bench = Workbench(command, cache)
+        figures = {"Norms, not cached": bench.output(bench.started, 1)[-1][0] / 1000}
+        bench.quit()
+        bench = Workbench(command, cache)
+        figures["Norms, cached"] = bench.output(bench.started, 1)[-1][0] / 1000
+        timings = {view: bench.press(key) for view, key in ROUTE.items()}
+        figures |= {view: settled / 1000 for view, (_, settled) in timings.items()}
+        return figures | {"slowest frame, ms": max(frame for frame, _ in timings.values()), "most memory, GB": bench.quit()}
 
 
 def time_start(bench: Workbench, label: str) -> None:
@@ -92,12 +114,11 @@ def main() -> None:
             time_keys(bench, f"Words, {scope}: filter", "ba.e\x7f\x7f\x7f\x7f")
             bench.press("\r")
             bench.press("a")
-        time_keys(bench, "first look at each other view", "3" + "\t" * 7 + "5\t\t6\t\t")
         bench.press("2")
         before = bench.cpu_s()
         drawn = sum(len(chunk) for _, chunk in bench.output(0, 10))
         print(f"idle for 10 s: {drawn} bytes drawn, {10 * (bench.cpu_s() - before):.1f}% of a core")
-        bench.quit()
+        print(f"peak memory: {bench.quit():.2f} GB")
 
 
 if __name__ == "__main__":

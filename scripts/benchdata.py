@@ -17,8 +17,8 @@ PAPER = "--words 107083 --norms 14 --likert --missing 0.005"
 SHAPES = {
     "small": "--words 751 --models 21 --norms 14 --reps 10 --likert",
     "sorted": PAPER,
+    "sorted-x10": PAPER.replace("107083", "1070830"),
     "mixed": PAPER + " --shuffle",
-    "missing-3": "--words 107083 --norms 14 --likert --missing 0.03",
     "missing-30": "--words 107083 --norms 14 --likert --missing 0.3",
     "models-100": "--words 10708 --models 100 --norms 14 --likert --missing 0.005",
     "sparse-500": "--words 40000 --models 500 --reps 2 --missing 0.97 --likert",

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Collects ratings from three small open models under llama.cpp, and from one of them under
-# transformers serve, and fits them. Run it again to resume.
+# transformers serve and, if it is installed, vLLM; and fits them. Run it again to resume.
 #
 #   scripts/real-servers.sh FOLDER [WORDS]      WORDS: how many of the example's words, 12 by default
 #
@@ -30,6 +30,15 @@ name = "SmolLM2-135M-transformers"
 id = "HuggingFaceTB/SmolLM2-135M-Instruct"
 serve = 'transformers serve "$MODEL" --host 127.0.0.1 --port "$PORT"'
 END
+if command -v vllm >/dev/null; then
+  cat >>study/study.toml <<'END'
+
+[[model]]
+name = "SmolLM2-135M-vllm"
+id = "HuggingFaceTB/SmolLM2-135M-Instruct"
+serve = 'vllm serve "$MODEL" --host 127.0.0.1 --port "$PORT" --max-model-len 1024 --enforce-eager'
+END
+fi
 
 ./idio --batch elicit study --serve 2>>servers.log
 ./idio --batch status study
