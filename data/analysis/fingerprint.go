@@ -78,7 +78,7 @@ func (n *Norm) styles() []FingerprintRow {
 			}
 		}
 	}
-	low, high := n.Scale()
+	low, high := n.scaleOf(func() [][]data.Answer { return answers })
 	for j := range rows {
 		row, total := &rows[j], 0.0
 		for _, a := range answers[j] {
@@ -103,15 +103,22 @@ func (n *Norm) styles() []FingerprintRow {
 
 // Scale returns the ends of the norm's scale. An undeclared one runs from the lowest to the
 // highest rating, leaving out the rarest thousandth at each end.
-func (n *Norm) Scale() (low, high float64) {
+func (n *Norm) Scale() (low, high float64) { return n.scaleOf(n.Fitted.Answers) }
+
+func (n *Norm) scaleOf(answers func() [][]data.Answer) (low, high float64) {
 	if n.Declared() || n.Fitted.NumRatings() == 0 {
 		return n.Min, n.Max
 	}
 	ends, _ := n.scale.get(context.Background(), func() (ends [2]float64) {
-		all := slices.Concat(n.Fitted.Answers()...)
+		rare := n.Fitted.NumRatings() / 1000
+		var all []data.Answer
+		for _, own := range answers() { // what lies between a model's extremes can't be an end
+			lowest := min(rare+1, len(own))
+			all = append(append(all, own[:lowest]...), own[max(lowest, len(own)-rare-1):]...)
+		}
 		slices.SortFunc(all, func(a, b data.Answer) int { return cmp.Compare(a.Value, b.Value) })
 		for side := range ends {
-			for i, seen := 0, 0; seen <= n.Fitted.NumRatings()/1000; i++ {
+			for i, seen := 0, 0; seen <= rare; i++ {
 				ends[side], seen = all[i].Value, seen+all[i].Count
 			}
 			slices.Reverse(all)
