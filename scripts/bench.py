@@ -83,11 +83,12 @@ class Bench:
     def __init__(self, idio: str, work: Path) -> None:
         self.idio, self.inputs = idio, Inputs(work, idio)
 
-    def human(self) -> list[str]:
-        return ["--human", str(self.inputs.get("human.csv"))]
+    def human(self, name: str) -> list[str]:
+        stand_in = ["--human-column", "norm_1=humor_engelthaler"] if name == "continuous" else []
+        return ["--human", str(self.inputs.get("human.csv")), *stand_in]
 
     def run(self, command: str, name: str) -> Timing:
-        flags = ["--no-cache", *(self.human() if command.startswith(("align", "report")) else [])]
+        flags = ["--no-cache", *(self.human(name) if command.startswith(("align", "report")) else [])]
         with tempfile.TemporaryDirectory(dir=self.inputs.root) as out:
             return best([self.idio, "--batch", *command.format(out=out).split(), str(self.inputs.get(name)), *flags])
 
@@ -110,7 +111,7 @@ class Bench:
 
     def views(self, names: list[str]) -> None:
         row("view", *(names := names or SHAPES))
-        columns = [time_views([self.idio, str(self.inputs.get(name)), *self.human()]) for name in names]
+        columns = [time_views([self.idio, str(self.inputs.get(name)), *self.human(name)]) for name in names]
         for label in columns[0]:
             row(label, *(brief(column[label]) for column in columns))
 
