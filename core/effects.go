@@ -3,7 +3,7 @@ package core
 import (
 	"math"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/lapack/lapack64"
 )
@@ -13,8 +13,10 @@ type Effects struct {
 	Trait []float64 // per word
 	BLUP  []float64 // per cell: its idiosyncrasy
 
-	fit *Fit
-	se  func() [][]float64 // per pattern and position
+	fit     *Fit
+	inverse []float64                   // the upper triangle of K⁻¹
+	weights []float64                   // by level
+	se      []atomic.Pointer[[]float64] // per pattern, once asked for, since all would take seconds with many models
 }
 
 // Consensus is the rating that a model without bias or idiosyncrasy would give a word.
@@ -31,7 +33,13 @@ func (e *Effects) SE(word, cell int) float64 {
 	if !e.fit.Separable() {
 		return nan
 	}
-	return e.se()[e.fit.patternOf[word]][cell-int(e.fit.Start[word])]
+	id := e.fit.patternOf[word]
+	se := e.se[id].Load()
+	if se == nil {
+		se = new(e.conditionalSDs(&e.fit.fitted.patterns[id]))
+		e.se[id].Store(se)
+	}
+	return (*se)[cell-int(e.fit.Start[word])]
 }
 
 // cellRatio is the idiosyncrasy variance over that of the fitted pool's residual.
@@ -46,12 +54,17 @@ func (f *Fit) cellRatio() float64 {
 }
 
 func (f *Fit) effects() *Effects {
-	e := &Effects{fit: f, se: sync.OnceValue(f.conditionalSDs)}
+	e := &Effects{fit: f}
 	if !f.Estimable() {
 		e.Trait, e.BLUP = slices.Repeat([]float64{nan}, f.NumWords()), slices.Repeat([]float64{nan}, f.NumCells())
 		return e
 	}
 	e.Trait, e.BLUP = make([]float64, f.NumWords()), make([]float64, f.NumCells())
+	root := f.at.root
+	root.Data = slices.Clone(root.Data)
+	inverse, _ := lapack64.Potri(root) // the factor is known to be regular
+	e.inverse, e.weights = inverse.Data, f.fitted.weights(f.at.ratios[Idiosyncrasy])
+	e.se = make([]atomic.Pointer[[]float64], len(f.fitted.patterns))
 	ratio := f.cellRatio()
 	f.eachWord(func(word, from int, w, deviation []float64, trait float64) {
 		e.Trait[word] = trait
@@ -88,30 +101,22 @@ func (f *Fit) eachWord(visit func(word, from int, w, deviation []float64, trait 
 }
 
 // conditionalSDs computes σ·√(g − g²·V⁻¹[cell, cell]), which is the same for all words of a pattern.
-func (f *Fit) conditionalSDs() [][]float64 {
+func (e *Effects) conditionalSDs(pat *pattern) []float64 {
+	f := e.fit
 	g, ratio, size := f.at.ratios, f.cellRatio(), f.NumModels
-	root := f.at.root
-	root.Data = slices.Clone(root.Data)
-	inverse, _ := lapack64.Potri(root) // the factor is known to be regular
-	byLevel, buffer := f.fitted.weights(g[Idiosyncrasy]), make([]float64, size)
-	all := make([][]float64, len(f.fitted.patterns))
-	for i := range all {
-		pat := &f.fitted.patterns[i]
-		w, total := pat.weigh(byLevel, buffer)
-		k := g[Trait] / (1 + g[Trait]*total)
-		se, both := make([]float64, len(w)), 0.0
-		for j, model := range pat.models { // se holds K⁻¹w for now
-			for l, other := range pat.models {
-				se[j] += inverse.Data[int(min(model, other))*size+int(max(model, other))] * w[l]
-			}
-			both += w[j] * se[j]
+	w, total := pat.weigh(e.weights, make([]float64, len(pat.models)))
+	k := g[Trait] / (1 + g[Trait]*total)
+	se, both := make([]float64, len(w)), 0.0
+	for j, model := range pat.models { // se holds K⁻¹w for now
+		for l, other := range pat.models {
+			se[j] += e.inverse[int(min(model, other))*size+int(max(model, other))] * w[l]
 		}
-		for j, model := range pat.models {
-			viaBias := g[Bias] * (inverse.Data[int(model)*(size+1)] - 2*k*se[j] + k*k*both)
-			precision := w[j] - w[j]*w[j]*(k+viaBias)
-			se[j] = math.Sqrt(f.at.residual * max(ratio-ratio*ratio*precision, 0))
-		}
-		all[i] = se
+		both += w[j] * se[j]
 	}
-	return all
+	for j, model := range pat.models {
+		viaBias := g[Bias] * (e.inverse[int(model)*(size+1)] - 2*k*se[j] + k*k*both)
+		precision := w[j] - w[j]*w[j]*(k+viaBias)
+		se[j] = math.Sqrt(f.at.residual * max(ratio-ratio*ratio*precision, 0))
+	}
+	return se
 }
