@@ -51,10 +51,14 @@ func Open(path string) (file File, err error) {
 		}
 	}()
 	defer Guard(&err)
-	if strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".p") {
-		return openParquet(f)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, errors.Unwrap(err)
 	}
-	return openIPC(f)
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".p") {
+		return openParquet(f, info.Size())
+	}
+	return openIPC(f, info.Size())
 }
 
 // Guard turns a decoder's panic on damaged bytes into an error, when deferred.

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"idio/data/memo"
 )
@@ -24,8 +25,22 @@ type ipcFile struct {
 	dictionaries sync.Map // the codes of the last dictionary that each coder met
 }
 
-func openIPC(f *os.File) (File, error) {
-	if r, err := ipc.NewFileReader(f); err == nil {
+// modest refuses a buffer that only a damaged length could ask for, since running out of memory can't be recovered from.
+type modest struct {
+	memory.Allocator
+	most int64
+}
+
+func (m modest) Allocate(size int) []byte {
+	if int64(size) > m.most {
+		panic("a length is far beyond the file's size")
+	}
+	return m.Allocator.Allocate(size)
+}
+
+func openIPC(f *os.File, size int64) (File, error) {
+	within := ipc.WithAllocator(modest{memory.DefaultAllocator, 1<<30 + 256*size})
+	if r, err := ipc.NewFileReader(f, within); err == nil {
 		return &ipcFile{File: f, schema: r.Schema(), batches: r.NumRecords(), batch: r.RecordAt}, nil
 	}
 	if _, err := f.Seek(0, 0); err != nil {
@@ -35,7 +50,7 @@ func openIPC(f *os.File) (File, error) {
 	if start, _ := buffered.Peek(4); string(start) != "\xff\xff\xff\xff" {
 		return nil, damaged("it is no whole Arrow file or stream")
 	}
-	stream, err := ipc.NewReader(buffered)
+	stream, err := ipc.NewReader(buffered, within)
 	if err != nil {
 		return nil, damaged(err)
 	}

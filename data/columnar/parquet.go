@@ -18,10 +18,17 @@ import (
 
 type parquetFile struct{ *file.Reader }
 
-func openParquet(f *os.File) (File, error) {
+func openParquet(f *os.File, size int64) (File, error) {
 	r, err := file.NewParquetReader(f)
 	if err != nil {
 		return nil, damaged(err)
+	}
+	for _, group := range r.MetaData().RowGroups {
+		for _, column := range group.Columns {
+			if column.GetMetaData().GetTotalCompressedSize() > size { // Arrow would allocate that much
+				return nil, damaged("a column is longer than the file")
+			}
+		}
 	}
 	r.WriterVersion() // parsed on first use, which must not be concurrent
 	return parquetFile{r}, nil
