@@ -170,7 +170,7 @@ func TestADeadReplicaIsBenchedAndProbed(t *testing.T) {
 		}
 		return false
 	})
-	s := newStudy(t, 100, "", "", flaky.endpoint, sound.endpoint)
+	s := newStudy(t, 100, "", "concurrency = 4", flaky.endpoint, sound.endpoint)
 	s.must(s.run())
 	if s.wantWhole(100 * 3 * 6); flaky.Replies.Load() == 0 || sound.Replies.Load() == 0 {
 		t.Errorf("the replicas gave %d and %d replies", flaky.Replies.Load(), sound.Replies.Load())
