@@ -24,8 +24,8 @@ const (
 // a lower one loses nothing.
 type limiter struct {
 	limit, least, most int
-	harmless           int // the most that least may be
 	window             int
+	backlogHarms       bool
 
 	from     int     // the limit that a trial started from; 0 if this is no trial
 	baseline float64 // replies per second there
@@ -38,7 +38,7 @@ type limiter struct {
 }
 
 func newLimiter(most int) *limiter {
-	l := &limiter{least: 1, most: most, harmless: maxBacklog, window: firstWindow, upward: true}
+	l := &limiter{least: 1, most: most, window: firstWindow, upward: true}
 	l.set(firstLimit)
 	return l
 }
@@ -58,7 +58,9 @@ func (l *limiter) answered(replies int, now time.Time) {
 	}
 	l.requests, l.replies = l.requests+1, l.replies+replies
 	if elapsed := now.Sub(l.start); l.requests >= max(2*l.limit, l.window) && elapsed >= minWindow {
-		l.least = min(1+int(backlog*time.Duration(l.requests)/elapsed), l.harmless)
+		if !l.backlogHarms {
+			l.least = min(1+int(backlog*time.Duration(l.requests)/elapsed), maxBacklog)
+		}
 		l.judge(float64(l.replies) / elapsed.Seconds())
 	}
 }
@@ -81,7 +83,7 @@ func (l *limiter) judge(throughput float64) {
 }
 
 // keepNoBacklog is for a server that a queue does harm.
-func (l *limiter) keepNoBacklog() { l.least, l.harmless = 1, 1 }
+func (l *limiter) keepNoBacklog() { l.least, l.backlogHarms = 1, true }
 
 // overloaded books a request that the server had no room or time for. A stray one changes nothing.
 func (l *limiter) overloaded() {
